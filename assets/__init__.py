@@ -1,0 +1,1 @@
+"""Dagster assets and checks: each reads, calls the library and writes."""

@@ -1,0 +1,42 @@
+"""What the Python assets compute. Each module lists its `ANALYSES`; none imports Dagster."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evalshape.warehouse.benchmark import Benchmark
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Tables computed from one benchmark at a time, and only when that benchmark has changed."""
+
+    name: str
+    tables: tuple[str, ...]
+    """Each is described in `sql/computed/<table>.yml`, which also fixes its column types."""
+    compute: Callable[[Benchmark], Mapping[str, pd.DataFrame]]
+    """Returns rows by table, without `benchmark`; a table left out has no rows, and NaN is NULL.
+
+    Raising `TooLittleData` leaves all the tables empty and records the reason in `notices`.
+    A frame under "notices" (`kind`, `message`) adds notices of its own.
+    """
+    reads: tuple[str, ...] = ()
+    """Tables it reads beyond `outcomes`, `models`, `questions` and `pool_members`."""
+    is_fit: bool = False
+    """Skipped by `--no-fit`, and sent to a worker when there are workers."""
+    may_wait: bool = False
+    """On a large benchmark that has only gained a few models, the earlier rows are kept."""
+
+
+def all_analyses() -> list[Analysis]:
+    modules = (
+        import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
+    )
+    return [analysis for module in modules for analysis in module.ANALYSES]

@@ -1,0 +1,63 @@
+"""Where things live in a home folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, path: str | os.PathLike[str] | None = None) -> "Home":
+        """The given folder, else `EVALSHAPE_HOME`, else `./evalshape-home`."""
+        chosen = path or os.environ.get("EVALSHAPE_HOME") or "evalshape-home"
+        return cls(Path(chosen).expanduser().resolve())
+
+    @property
+    def warehouse(self) -> Path:
+        """A symlink to the newest file in `generations`."""
+        return self.root / "warehouse.duckdb"
+
+    @property
+    def generations(self) -> Path:
+        return self.root / "generations"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "inbox"
+
+    @property
+    def fetched(self) -> Path:
+        """The latest good copy of each remote source."""
+        return self.root / "fetched"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "evalshape.toml"
+
+    @property
+    def store(self) -> Path:
+        return self.root / "store"
+
+    @property
+    def user_sql(self) -> Path:
+        return self.root / "sql"
+
+    @property
+    def user_checks(self) -> Path:
+        return self.root / "checks"
+
+    @property
+    def data_docs(self) -> Path:
+        return self.root / "data-docs"
+
+    @property
+    def scratch(self) -> Path:
+        """Work in progress. Only the run that holds the lock uses it, and it empties it first."""
+        return self.root / "scratch"

@@ -1,0 +1,1 @@
+"""Great Expectations suites, the alert life cycle and delivery."""

@@ -1,0 +1,1 @@
+"""Readers turn dump files into results."""

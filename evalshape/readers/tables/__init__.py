@@ -1,0 +1,1 @@
+"""Readers for tables: long, wide, leaderboards and metadata."""

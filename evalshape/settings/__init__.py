@@ -1,0 +1,100 @@
+"""`evalshape.toml`, validated."""
+
+import tomllib
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
+from evalshape.settings.alerts import Alerts, Flags
+from evalshape.settings.base import Section
+from evalshape.settings.sources import Source
+
+Reruns = Literal["newest", "attempts"]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Aliases(Section):
+    """The name in the files, and the name to use for it."""
+
+    models: dict[str, str] = Field(default_factory=dict)
+    benchmarks: dict[str, str] = Field(default_factory=dict)
+    metrics: dict[str, str] = Field(default_factory=dict)
+
+    @field_validator("models", "benchmarks", "metrics")
+    @classmethod
+    def _no_chains(cls, aliases: dict[str, str]) -> dict[str, str]:
+        for old, new in aliases.items():
+            if aliases.get(new, new) != new:
+                raise ValueError(f"{old!r} points to {new!r}, itself an alias; name the final one")
+        return aliases
+
+
+class BenchmarkSettings(Section):
+    metric: str | None = None
+    reruns: Reruns | None = None
+    flags: Flags = Flags()
+    mixes: dict[str, dict[str, Weight]] = Field(default_factory=dict)
+    """Named mixes of skills for the `target` rule: mix name, skill, share of the traffic."""
+
+
+class Settings(Section):
+    reruns: Reruns = "newest"
+    memory_limit: str = Field(default="2GB", pattern=r"^\d+(\.\d+)? ?[MGT]i?B$")
+    scheduler: str | None = None
+    aliases: Aliases = Aliases()
+    pools: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Named pools: model names, or patterns with `*` and `?`."""
+    benchmarks: dict[str, BenchmarkSettings] = Field(default_factory=dict)
+    flags: Flags = Flags()
+    alerts: Alerts = Alerts()
+    sources: tuple[Source, ...] = ()
+
+    @field_validator("pools")
+    @classmethod
+    def _no_built_in_names(cls, pools: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        if pools.keys() & {"all", "top"}:
+            raise ValueError("the pools 'all' and 'top' are built in; choose another name")
+        return pools
+
+    def for_benchmark(self, benchmark: str) -> BenchmarkSettings:
+        """The benchmark's own settings, with the general ones filled in."""
+        own = self.benchmarks.get(benchmark, BenchmarkSettings())
+        flags = self.flags.model_copy(update=own.flags.model_dump(exclude_unset=True))
+        return own.model_copy(update={"flags": flags, "reruns": own.reruns or self.reruns})
+
+
+def load_settings(home: Home) -> Settings:
+    try:
+        text = home.settings.read_text(encoding="utf-8-sig")
+        return Settings.model_validate(tomllib.loads(text))
+    except FileNotFoundError:
+        return Settings()
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise EvalshapeError(f"{home.settings}: {error}. Save it as valid UTF-8 TOML.") from None
+    except ValidationError as error:
+        problems = "; ".join(_explain(problem) for problem in error.errors())
+        raise EvalshapeError(f"{home.settings}: {problems}.") from None
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(str(part) for part in problem["loc"])
+    if problem["type"] != "extra_forbidden":
+        return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
+    known = _keys_at(problem["loc"][:-1])
+    near = get_close_matches(str(problem["loc"][-1]), known, n=1)
+    advice = f"did you mean {near[0]!r}?" if near else f"the keys here are {', '.join(known)}"
+    return f"unknown key {key!r} ({advice})"
+
+
+def _keys_at(place: tuple[str | int, ...]) -> list[str]:
+    section: type[BaseModel] = Settings
+    for part in place:
+        if isinstance(part, str) and part in section.model_fields:
+            annotation = section.model_fields[part].annotation
+            for candidate in (annotation, *get_args(annotation)):
+                if isinstance(candidate, type) and issubclass(candidate, BaseModel):
+                    section = candidate
+    return list(section.model_fields)

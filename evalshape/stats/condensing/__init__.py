@@ -1,0 +1,1 @@
+"""Condensed sets: choose a few questions and estimate the full score from them."""

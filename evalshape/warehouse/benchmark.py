@@ -1,0 +1,172 @@
+"""One benchmark's data, loaded from a warehouse as it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evalshape.errors import unknown_name
+from evalshape.settings import BenchmarkSettings, Settings
+from evalshape.warehouse.query import quote
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# Above this many cells, scores are float32 and partial models stay out of `Benchmark.outcomes`.
+LARGE_CELLS = 20_000_000
+_BATCH_ROWS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Some models' results, a row a model and a column a question. Treat them as read-only."""
+
+    scores: pd.DataFrame
+    """NaN is missing. float32 when large, so accumulate in float64."""
+    n_attempts: pd.DataFrame | None
+    """None when no question was attempted twice; 0 where the score is missing."""
+    within_variance: pd.DataFrame | None
+    """Sample variance of a question's attempts, NaN below two; None with `n_attempts`."""
+
+
+class Benchmark:
+    def __init__(
+        self, connection: DuckDBPyConnection, name: str, settings: Settings | None = None
+    ) -> None:
+        self.connection = connection
+        self.name = name
+        self.settings: BenchmarkSettings = (settings or Settings()).for_benchmark(name)
+
+    @classmethod
+    def named(
+        cls, connection: DuckDBPyConnection, name: str, settings: Settings | None = None
+    ) -> Benchmark:
+        """The benchmark with per-question results that a user asked for, or suggestions."""
+        rows = connection.execute("SELECT DISTINCT benchmark FROM questions ORDER BY 1").fetchall()
+        known = [row[0] for row in rows]
+        if name not in known:
+            raise unknown_name("benchmark with per-question results", name, known)
+        return cls(connection, name, settings)
+
+    def table(self, table: str) -> pd.DataFrame:
+        """This benchmark's rows of any table, in a fixed order, without the `benchmark` column."""
+        return self._select(
+            f"SELECT * EXCLUDE (benchmark) FROM {quote(table)} WHERE benchmark = $1 ORDER BY ALL"
+        )
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        """By model, sorted: `n_questions`, `score`, `is_complete`, `date`, `cost`, `latency`."""
+        return self._select(
+            "SELECT model, n_questions, score, is_complete, date, cost, latency"
+            " FROM models WHERE benchmark = $1 ORDER BY model"
+        ).set_index("model")
+
+    @cached_property
+    def model_numbers(self) -> pd.DataFrame:
+        """Indexed like `models`: a column for each number known of any model, NaN if unknown."""
+        numbers = self.table("model_numbers").pivot(index="model", columns="name", values="value")
+        return numbers.reindex(self.models.index)
+
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        """By question, sorted: `cluster`, `skill` and `weight`, each missing where unknown."""
+        return self._select(
+            "SELECT question, cluster, skill, weight"
+            " FROM questions WHERE benchmark = $1 ORDER BY question"
+        ).set_index("question")
+
+    @cached_property
+    def pools(self) -> dict[str, list[str]]:
+        """The members of each pool that has any."""
+        members = self.table("pool_members")
+        return {str(pool): list(rows["model"]) for pool, rows in members.groupby("pool")}
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """Every complete model, and the partial ones too unless that would be large and sparse."""
+        cells = len(self.models) * len(self.questions)
+        if cells <= max(LARGE_CELLS, 1.25 * self.models["n_questions"].sum()):
+            return self.outcomes_of(self.models.index)
+        return self.outcomes_of(self.models.index[self.models["is_complete"]])
+
+    @cached_property
+    def complete(self) -> pd.DataFrame:
+        """The scores of the complete models: the ones that are ranked and fitted."""
+        scores = self.outcomes.scores
+        is_complete = self.models["is_complete"].reindex(scores.index).to_numpy()
+        return scores if is_complete.all() else scores.loc[is_complete]
+
+    def blocks(self) -> Iterator[Outcomes]:
+        """Every model once, in blocks that fit in memory however sparse the benchmark is."""
+        if len(self.outcomes.scores):
+            yield self.outcomes
+        rest = self.models.index.difference(self.outcomes.scores.index)
+        step = max(1, LARGE_CELLS // len(self.questions))
+        for start in range(0, len(rest), step):
+            yield self.outcomes_of(rest[start : start + step])
+
+    def outcomes_of(self, models: Any) -> Outcomes:
+        """The named models' results on all of the benchmark's questions."""
+        index, columns = pd.Index(models, name="model"), self.questions.index
+        for model in index.difference(self.models.index):
+            raise unknown_name(f"model in {self.name}", model, self.models.index)
+        shape = (len(index), len(columns))
+        dtype = np.float32 if shape[0] * shape[1] > LARGE_CELLS else np.float64
+        arrays = {"score": np.full(shape, np.nan, dtype)}
+        if self._has_repeats:
+            arrays["n_attempts"] = np.zeros(shape, np.int32)
+            arrays["within_variance"] = np.full(shape, np.nan, dtype)
+        if len(index):
+            self._fill(arrays, index)
+        frames = {
+            name: pd.DataFrame(array, index=index, columns=columns, copy=False)
+            for name, array in arrays.items()
+        }
+        return Outcomes(frames["score"], frames.get("n_attempts"), frames.get("within_variance"))
+
+    def choice_probabilities(self) -> pd.DataFrame:
+        """Long: `model`, `question`, `probabilities`, `right_choice`, `right_probability`."""
+        return self.table("choice_probabilities")
+
+    @cached_property
+    def _has_repeats(self) -> bool:
+        query = "SELECT 1 FROM models WHERE benchmark = $1 AND n_attempts > n_questions LIMIT 1"
+        return self.connection.execute(query, [self.name]).fetchone() is not None
+
+    def _fill(self, arrays: dict[str, NDArray[Any]], models: pd.Index) -> None:
+        model_keys, row_of = self._positions("model", models)
+        _, column_of = self._positions("question", self.questions.index)
+        low, high = int(model_keys.min()), int(model_keys.max())
+        batches = self.connection.execute(
+            f"SELECT model_key, question_key, {', '.join(arrays)} FROM staging.keyed_outcomes"
+            f" WHERE benchmark_key = (SELECT benchmark_key FROM staging.benchmark_keys"
+            f" WHERE benchmark = $1) AND model_key BETWEEN {low} AND {high}",
+            [self.name],
+        ).to_arrow_reader(_BATCH_ROWS)
+        for batch in batches:
+            rows = row_of[batch["model_key"].to_numpy()]
+            cells = rows * len(self.questions) + column_of[batch["question_key"].to_numpy()]
+            wanted = slice(None) if rows.min(initial=0) >= 0 else rows >= 0
+            for name, array in arrays.items():
+                values = batch[name].to_numpy(zero_copy_only=False)
+                array.reshape(-1)[cells[wanted]] = values[wanted]
+
+    def _positions(self, kind: str, names: pd.Index) -> tuple[NDArray[Any], NDArray[np.int64]]:
+        """The integer keys of `names`, and each key's position in `names` (−1 if absent)."""
+        keys = self._select(
+            f"SELECT {kind} AS name, {kind}_key AS key"
+            f" FROM staging.{kind}_keys WHERE benchmark = $1"
+        )
+        positions = np.full(keys["key"].max() + 1, -1, np.int64)
+        positions[keys["key"].to_numpy()] = names.get_indexer(keys["name"])
+        return np.flatnonzero(positions >= 0), positions
+
+    def _select(self, query: str) -> pd.DataFrame:
+        return self.connection.execute(query, [self.name]).df()

@@ -1,0 +1,50 @@
+"""Reading the published warehouse."""
+
+from __future__ import annotations
+
+import os
+
+import duckdb
+
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
+
+# Nothing phones home: DuckDB would otherwise download an extension that a query names.
+OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+
+
+def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnection:
+    """A read-only connection to the newest generation of a home's warehouse.
+
+    The connection never blocks a run and goes on showing the generation that it opened.
+    Connect again to see a newer one.
+    """
+    located = Home.locate(home)
+    while True:
+        generation = located.warehouse.resolve()
+        try:
+            return duckdb.connect(str(generation), read_only=True, config=OFFLINE)
+        except duckdb.Error as error:
+            # A run may have published, and removed this generation, since it was resolved.
+            if located.warehouse.resolve() == generation:
+                raise _cannot_open(located, error) from None
+
+
+def quote(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def _cannot_open(home: Home, error: duckdb.Error) -> EvalshapeError:
+    if not home.store.exists():
+        return EvalshapeError(
+            f"There is no warehouse in {home.root}. Load results with `evalshape run PATH`, try"
+            " `evalshape demo`, or name another home with --home or EVALSHAPE_HOME."
+        )
+    problem = f"cannot be opened ({error})" if home.warehouse.exists() else "is missing"
+    return EvalshapeError(
+        f"{home.warehouse} {problem}. `evalshape rebuild` makes it again from the store."
+    )

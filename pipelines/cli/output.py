@@ -1,0 +1,99 @@
+"""Printing results (to stdout) and progress (to stderr). Text from data is never markup."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: object) -> str:
+    """Text with the characters that could drive a terminal written as escapes."""
+    return _CONTROL_CHARACTERS.sub(lambda match: f"\\x{ord(match[0]):02x}", str(text))
+
+
+def say(message: object) -> None:
+    """Progress, notes and errors."""
+    print(printable(message), file=sys.stderr)
+
+
+def print_text(text: object) -> None:
+    print(printable(text))
+
+
+def print_json(value: Any) -> None:
+    """Strict JSON: NaN and infinities become null."""
+    print(json.dumps(_plain(value), indent=2, ensure_ascii=False))
+
+
+def print_table(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    as_json: bool = False,
+    as_csv: bool = False,
+) -> None:
+    if as_json:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    elif as_csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(_csv_cell, columns))
+        writer.writerows([_csv_cell(cell) for cell in row] for row in rows)
+    else:
+        _print_aligned(columns, [[_plain(cell) for cell in row] for row in rows])
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Decimal):
+        value = float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _csv_cell(value: Any) -> Any:
+    value = _plain(value)
+    # A spreadsheet would run text that starts like a formula.
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return f"'{value}"
+    return value
+
+
+def _print_aligned(columns: Sequence[str], rows: list[list[Any]]) -> None:
+    texts = [
+        [printable(name) for name in columns],
+        *([_shown(cell) for cell in row] for row in rows),
+    ]
+    widths = [max(len(row[position]) for row in texts) for position in range(len(columns))]
+    is_number = [
+        any(type(row[position]) in (int, float) for row in rows) for position in range(len(columns))
+    ]
+    texts.insert(1, ["-" * width for width in widths])
+    for row in texts:
+        cells = zip(row, widths, is_number, strict=True)
+        line = "  ".join(text.rjust(n) if right else text.ljust(n) for text, n, right in cells)
+        print(line.rstrip())
+
+
+def _shown(cell: Any) -> str:
+    if cell is None:
+        return "NULL"
+    if isinstance(cell, float):
+        return f"{cell:.6g}"
+    return printable(cell).replace("\n", "\\n")

@@ -1,0 +1,1 @@
+"""Fetching the sources listed in the settings."""

@@ -1,0 +1,1 @@
+"""SQL models and the descriptions of every table."""

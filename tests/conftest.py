@@ -1,0 +1,45 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("../shared/data is absent")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def reference(shared_data):
+    return json.loads((shared_data / "reference.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run a command in this process, which saves the imports: cli("sql", q, "--home", home)."""
+    from support import run_cli
+
+    return run_cli
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Run the installed program in a process of its own."""
+
+    def run(*arguments, env=None, **options):
+        command = [Path(sys.executable).with_name("evalshape"), *map(str, arguments)]
+        environment = {**os.environ, **(env or {})}
+        return subprocess.run(command, capture_output=True, text=True, env=environment, **options)
+
+    return run
