@@ -6,12 +6,48 @@ from typing import TYPE_CHECKING, Any
 from evalshape.errors import EvalshapeError
 
 if TYPE_CHECKING:
+    from evalshape.stats.all_pairs import compare_all as compare_all
+    from evalshape.stats.bounds import score_bounds as score_bounds
+    from evalshape.stats.condensing.backtests import backtest as backtest
+    from evalshape.stats.condensing.methods import condense as condense
+    from evalshape.stats.forecast import forecast_saturation as forecast_saturation
+    from evalshape.stats.frontier import frontier as frontier
+    from evalshape.stats.geometry import geometry as geometry
+    from evalshape.stats.history import geometry_history as geometry_history
+    from evalshape.stats.irt import fit_irt as fit_irt
+    from evalshape.stats.paired import compare as compare
+    from evalshape.stats.power import power as power
+    from evalshape.stats.review import review_questions as review_questions
+    from evalshape.stats.scores import scores as scores
+    from evalshape.stats.shape import shape as shape
+    from evalshape.stats.variance import variance_split as variance_split
+    from evalshape.stats.weighting import weighted_scores as weighted_scores
+    from evalshape.warehouse.condensed_file import load_condensed as load_condensed
+    from evalshape.warehouse.condensed_file import save_condensed as save_condensed
     from evalshape.warehouse.query import connect as connect
 
 __version__ = "0.1.0"
 
 _MODULE_OF = {
+    "backtest": "evalshape.stats.condensing.backtests",
+    "compare": "evalshape.stats.paired",
+    "compare_all": "evalshape.stats.all_pairs",
+    "condense": "evalshape.stats.condensing.methods",
     "connect": "evalshape.warehouse.query",
+    "fit_irt": "evalshape.stats.irt",
+    "forecast_saturation": "evalshape.stats.forecast",
+    "frontier": "evalshape.stats.frontier",
+    "geometry": "evalshape.stats.geometry",
+    "geometry_history": "evalshape.stats.history",
+    "load_condensed": "evalshape.warehouse.condensed_file",
+    "power": "evalshape.stats.power",
+    "review_questions": "evalshape.stats.review",
+    "save_condensed": "evalshape.warehouse.condensed_file",
+    "score_bounds": "evalshape.stats.bounds",
+    "scores": "evalshape.stats.scores",
+    "shape": "evalshape.stats.shape",
+    "variance_split": "evalshape.stats.variance",
+    "weighted_scores": "evalshape.stats.weighting",
 }
 
 __all__ = ["EvalshapeError", *_MODULE_OF]

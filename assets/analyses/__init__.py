@@ -29,6 +29,8 @@ class Analysis:
     """
     reads: tuple[str, ...] = ()
     """Tables it reads beyond `outcomes`, `models`, `questions` and `pool_members`."""
+    on_scores_alone: bool = False
+    """Also computed for benchmarks that have only reported scores."""
     is_fit: bool = False
     """Skipped by `--no-fit`, and sent to a worker when there are workers."""
     may_wait: bool = False
