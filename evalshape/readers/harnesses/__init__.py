@@ -1,1 +1,5 @@
 """Readers for the output of eval harnesses."""
+
+from evalshape.readers.base import Reader
+
+READERS: tuple[Reader, ...] = ()
