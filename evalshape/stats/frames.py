@@ -1,0 +1,131 @@
+"""Checking the frames that users pass in: a row a model, a column a question, NaN missing."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evalshape.errors import InputError, TooLittleData, unknown_name
+
+Floats = NDArray[np.floating[Any]]
+
+# A model that answered a smaller share of the questions is partial, and is not ranked.
+COMPLETE_SHARE = 0.9
+_BLOCK_CELLS = 1_000_000
+_LAYOUT = "a row a model and a column a question"
+
+
+def as_scores(frame: pd.DataFrame) -> Floats:
+    """The frame's scores, checked. A float32 or float64 frame is not copied: do not write to it."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a pandas DataFrame, {_LAYOUT}; got {type(frame).__name__}.")
+    if frame.empty:
+        raise TooLittleData(f"The frame is empty. It needs {_LAYOUT}.")
+    for kind, labels in (("Model", frame.index), ("Question", frame.columns)):
+        if not labels.is_unique:
+            repeated = labels[labels.duplicated()].tolist()[0]
+            raise InputError(f"{kind} {repeated!r} appears twice. Average its scores or rename it.")
+    values: Floats = frame.to_numpy()
+    if values.dtype.kind in "biu":
+        values = values.astype(np.float64)
+    elif values.dtype not in (np.float32, np.float64):
+        values = _converted(frame)
+    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if np.isnan(lowest):
+        raise TooLittleData("Every score in the frame is missing.")
+    if lowest < 0 or highest > 1:
+        row, column = np.argwhere((values < 0) | (values > 1))[0]
+        raise InputError(
+            f"{_cell(frame, row, column)} is {values[row, column]:g}, outside [0, 1]."
+            " Divide percentages by 100, and use NaN for a missing result."
+        )
+    return values
+
+
+def row_blocks(values: NDArray[Any]) -> Iterator[slice]:
+    """Slices of rows small enough that a float64 copy of one costs little memory."""
+    step = max(1, _BLOCK_CELLS // max(1, values.shape[1]))
+    return (slice(start, start + step) for start in range(0, len(values), step))
+
+
+def has_missing(values: Floats) -> bool:
+    return bool(np.isnan(values.min(initial=0)))
+
+
+def sums_and_counts(values: Floats, axis: int) -> tuple[Floats, NDArray[np.int64]]:
+    """The float64 sum and the count of known scores: by question (axis 0) or by model (1)."""
+    sums = values.sum(axis=axis, dtype=np.float64)
+    counts = np.full(len(sums), values.shape[axis], np.int64)
+    if np.isnan(sums).any():
+        sums[:] = 0
+        for rows in row_blocks(values):
+            is_missing = np.isnan(values[rows])
+            place = rows if axis == 1 else slice(None)
+            sums[place] += np.where(is_missing, 0, values[rows]).sum(axis=axis, dtype=np.float64)
+            counts[place] -= is_missing.sum(axis=axis)
+    return sums, counts
+
+
+def is_complete(values: Floats) -> NDArray[np.bool_]:
+    """Which models answered 90% or more of the questions that any model answered."""
+    n_asked = np.count_nonzero(sums_and_counts(values, axis=0)[1])
+    return sums_and_counts(values, axis=1)[1] >= COMPLETE_SHARE * n_asked - 1e-9
+
+
+def is_pass_fail(values: Floats) -> bool:
+    return not any(((values[rows] > 0) & (values[rows] < 1)).any() for rows in row_blocks(values))
+
+
+def row_of(frame: pd.DataFrame, model: Hashable) -> int:
+    """A model's position, or an error that suggests names."""
+    try:
+        return int(frame.index.tolist().index(model))
+    except ValueError:
+        raise unknown_name("model", model, frame.index) from None
+
+
+def aligned(given: Any, labels: pd.Index, name: str, kind: str = "question") -> pd.Series:
+    """One value a label: a Series or mapping is matched by label, a sequence by position."""
+    if isinstance(given, Mapping):
+        given = pd.Series(list(given.values()), index=pd.Index(list(given), tupleize_cols=False))
+    if isinstance(given, pd.Series):
+        if not given.index.is_unique:
+            repeated = given.index[given.index.duplicated()].tolist()[0]
+            raise InputError(f"`{name}` names the {kind} {repeated!r} twice. Keep one.")
+        if not labels.isin(given.index).any():
+            raise InputError(
+                f"`{name}` matches no {kind}: it names {given.index[:3].tolist()}, while the"
+                f" frame has {labels[:3].tolist()}. Use the frame's labels."
+            )
+        return given.reindex(labels)
+    if isinstance(given, str) or np.ndim(given) != 1 or len(given) != len(labels):
+        raise InputError(
+            f"`{name}` needs one value for each of the {len(labels)} {kind}s:"
+            f" a Series or dict by {kind}, or a list in the frame's order."
+        )
+    return pd.Series(list(given), index=labels)
+
+
+def _converted(frame: pd.DataFrame) -> Floats:
+    if all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
+        numbers: Floats = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+        return numbers
+    cells = frame.astype(object).to_numpy()
+    is_missing = pd.isna(cells)
+    for (row, column), cell in np.ndenumerate(cells):
+        if not is_missing[row, column] and not isinstance(cell, Real | np.bool_):
+            raise InputError(
+                f"{_cell(frame, row, column)} is {cell!r}, not a number. The frame needs {_LAYOUT},"
+                " with model names in the index: use `set_index`, or `pivot` for a long table."
+            )
+    return np.where(is_missing, np.nan, cells).astype(np.float64)
+
+
+def _cell(frame: pd.DataFrame, row: int, column: int) -> str:
+    model, question = frame.index.tolist()[row], frame.columns.tolist()[column]
+    return f"The score of model {model!r} on question {question!r}"

@@ -1,0 +1,75 @@
+"""Floors, ceilings and the regions between them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evalshape.stats.frames import Floats, as_scores, sums_and_counts
+
+REGIONS = ("floor", "hard", "middle", "easy", "ceiling", "thin")
+MIN_MODELS = 3
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """How much of a benchmark no model solves, and how much every model solves."""
+
+    n_models: int
+    n_questions: int
+    n_floor: int
+    n_hard: int
+    n_middle: int
+    n_easy: int
+    n_ceiling: int
+    n_thin: int
+    floor_share: float
+    """NaN when every question is thin, as is `ceiling_share`."""
+    ceiling_share: float
+    pass_shares: pd.Series = field(repr=False)
+    """By question: the mean score of the models that answered it."""
+    regions: pd.Series = field(repr=False)
+    """By question: `floor`, `hard`, `middle`, `easy`, `ceiling` or `thin`."""
+
+
+def geometry(frame: pd.DataFrame) -> Geometry:
+    """The floor, the ceiling and each question's region, for the pool of models in `frame`.
+
+    `frame` has a row a model and a column a question, with NaN for missing. A question that
+    fewer than three models answered is `thin`, and one that none answered is not counted.
+
+    >>> geometry(pd.DataFrame([[0, 1, 1], [0, 0, 1], [0, 1, 1]])).regions.tolist()
+    ['floor', 'middle', 'ceiling']
+    """
+    values = as_scores(frame)
+    sums, n_models = sums_and_counts(values, axis=0)
+    is_asked = n_models > 0
+    questions, shares = frame.columns[is_asked], sums[is_asked] / n_models[is_asked]
+    regions = regions_of(shares, n_models[is_asked])
+    counts = {f"n_{region}": int((regions == region).sum()) for region in REGIONS}
+    n_counted = np.nan if counts["n_thin"] == len(questions) else len(questions)
+    return Geometry(
+        n_models=int(np.count_nonzero(sums_and_counts(values, axis=1)[1])),
+        n_questions=len(questions),
+        **counts,
+        floor_share=counts["n_floor"] / n_counted,
+        ceiling_share=counts["n_ceiling"] / n_counted,
+        pass_shares=pd.Series(shares, index=questions, name="pass_share"),
+        regions=pd.Series(regions, index=questions, name="region"),
+    )
+
+
+def regions_of(pass_shares: Floats, n_models: NDArray[np.int64]) -> NDArray[Any]:
+    rules = {
+        "thin": n_models < MIN_MODELS,
+        "floor": pass_shares == 0,
+        "ceiling": pass_shares == 1,
+        "hard": pass_shares <= 1 / 3 + _ROUNDING,
+        "easy": pass_shares > 2 / 3 + _ROUNDING,
+    }
+    return np.select(list(rules.values()), list(rules), "middle")
