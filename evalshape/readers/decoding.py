@@ -1,0 +1,59 @@
+"""Text encodings and JSON, as they are found in practice."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_STRING_OR_NON_FINITE = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity')
+
+
+def wide_encoding(start: bytes) -> str | None:
+    """UTF-16 or UTF-32, by its mark or by its zero bytes; None for one-byte encodings."""
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding
+    sample = start[:200]
+    if b"\0" in sample and len(sample) >= 4:
+        even, odd = sample[::2].count(0), sample[1::2].count(0)
+        if odd > len(sample) / 4 and even <= odd / 10:
+            return "utf-16-le"
+        if even > len(sample) / 4 and odd <= even / 10:
+            return "utf-16-be"
+    return None
+
+
+def narrow_text(data: bytes) -> str:
+    """UTF-8, else Windows-1252. Raises UnicodeDecodeError when it is neither."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
+@lru_cache(maxsize=256)
+def json_decoder(type: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(type)
+
+
+def decode_lenient_json(data: bytes, type: Any) -> Any:
+    """The slow path, for what Python writes and strict JSON forbids: NaN and Infinity."""
+    text = narrow_text(data)
+    value = json.loads(text)
+    try:
+        return msgspec.convert(value, type, str_keys=True)
+    except msgspec.ValidationError:
+        # Only the JSON decoder can fill msgspec.Raw fields; for it, non-finite numbers are null.
+        strict = _STRING_OR_NON_FINITE.sub(lambda match: match[1] or "null", text)
+        return json_decoder(type).decode(strict)
