@@ -16,7 +16,7 @@ Floats = NDArray[np.floating[Any]]
 
 # A model that answered a smaller share of the questions is partial, and is not ranked.
 COMPLETE_SHARE = 0.9
-_BLOCK_CELLS = 1_000_000
+_BLOCK_CELLS = 250_000
 _LAYOUT = "a row a model and a column a question"
 
 
