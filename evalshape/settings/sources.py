@@ -1,8 +1,157 @@
 """Settings for scheduled sources."""
 
+import hashlib
+import re
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import AfterValidator, ByteSize, Field, field_validator, model_validator
+
 from evalshape.settings.base import Section
+
+Kind = Literal["local", "http", "git", "s3", "hf"]
+
+VARIABLE = re.compile(r"\$\{(\w+)\}|\Aenv:(\w+)\Z")
+"""`${NAME}` inside a value, or `env:NAME` for all of it."""
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
+_KINDS: dict[str, Kind] = {
+    "": "local",
+    "file": "local",
+    "http": "http",
+    "https": "http",
+    "s3": "s3",
+    "hf": "hf",
+    **dict.fromkeys(("git", "ssh", "git+http", "git+https", "git+ssh", "git+file"), "git"),
+}
+_CRON = re.compile(r"@(hourly|daily|weekly|monthly|yearly)|([\w*/,#-]+ ){4}[\w*/,#-]+")
+
+
+def kind_of(url: str) -> Kind:
+    found = _SCHEME.match(url)
+    scheme = found[1].lower() if found else ""
+    if scheme not in _KINDS:
+        raise ValueError(
+            f"{scheme}:// cannot be fetched; use a folder, http(s)://, git+https://, s3:// or hf://"
+        )
+    kind = _KINDS[scheme]
+    is_scp_style = re.match(r"[\w.-]+@[\w.-]+:", url)
+    if kind in ("local", "http") and (is_scp_style or url.rstrip("/").endswith(".git")):
+        return "git"
+    return kind
+
+
+def without_credentials(url: str) -> str:
+    """The address without its user, password and query."""
+    url = re.sub(r"(?<=://)[^/]*@", "", url) if not url.startswith("hf://") else url
+    return re.split(r"[?#]", url)[0] if re.match(r"(git\+)?http", url, re.IGNORECASE) else url
+
+
+def last_word(url: str) -> str:
+    """The last part of an address that holds no pattern and no secret, without its extension."""
+    if url.startswith("env:"):
+        return url.removeprefix("env:").lower()
+    parts = _SCHEME.sub("", without_credentials(url)).split("/")
+    plain = [part for part in parts if re.search(r"\w", part) and not re.search(r"[*?\[$]", part)]
+    word = re.sub(r"(\.[a-z]\w*)+$", "", plain[-1]) if plain else ""
+    return re.sub(r"[^\w.-]+", "-", word)[:50].strip(".-") or "source"
+
+
+def _derived_name(url: str) -> str:
+    # The digest keeps names apart without depending on the other sources, so a name never moves.
+    identity = re.sub(r"(?<=://)[^/]*@", "", url)
+    return f"{last_word(url)}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
 
 
 class Source(Section):
-    url: str
+    url: str = Field(min_length=1, repr=False)
+    name: str = ""
     cron: str = "0 * * * *"
+    timezone: str = "UTC"
+
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    ref: str | None = Field(default=None, pattern=r"^\w[^\s:^~?*\[\\]*$")
+    include: tuple[str, ...] = ()
+
+    timeout: float = Field(default=30, gt=0, le=3600)
+    retries: int = Field(default=3, ge=0, le=10)
+    max_size: ByteSize = Field(default=ByteSize(2 * 10**9), gt=0)
+
+    benchmark: str | None = Field(default=None, min_length=1)
+    model: str | None = Field(default=None, min_length=1)
+    reader: str | None = None
+    columns: dict[str, str] = Field(default_factory=dict)
+    models_in: Literal["rows", "columns"] | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+    scale: Literal["percent", "fraction"] | None = None
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the user chose the name."""
+        return self.name != _derived_name(self.url)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("url"), str):
+            given = {"name": _derived_name(given["url"]), **given}
+            if isinstance(given.get("include"), str):
+                given["include"] = [given["include"]]
+        return given
+
+    @field_validator("url")
+    @classmethod
+    def _known_scheme(cls, url: str) -> str:
+        kind_of(url)
+        return url
+
+    @field_validator("name")
+    @classmethod
+    def _fit_for_a_folder(cls, name: str) -> str:
+        if not re.fullmatch(r"\w([\w .-]{0,58}\w)?", name):
+            raise ValueError(
+                "use up to 60 letters, digits, spaces, '.', '-' and '_', "
+                "starting and ending with a letter or digit"
+            )
+        return name
+
+    @field_validator("cron")
+    @classmethod
+    def _five_fields(cls, cron: str) -> str:
+        cron = " ".join(cron.split())
+        if not _CRON.fullmatch(cron):
+            raise ValueError("give five fields (minute hour day month weekday), as in '0 * * * *'")
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, timezone: str) -> str:
+        try:
+            ZoneInfo(timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError("unknown time zone; use a name such as 'Europe/Paris'") from None
+        return timezone
+
+    @model_validator(mode="after")
+    def _options_apply(self) -> Self:
+        if VARIABLE.match(self.url):  # the kind is not known until the variable is read
+            return self
+        kind = kind_of(self.url)
+        if self.ref and kind != "git":
+            raise ValueError("'ref' is for git sources, whose url starts with git+ or ends in .git")
+        if self.headers and kind not in ("http", "git"):
+            raise ValueError("'headers' is for HTTP and git sources")
+        if self.include and kind == "http":
+            raise ValueError("'include' is for folders and repositories; an HTTP url is one file")
+        return self
+
+
+def _distinct(sources: tuple[Source, ...]) -> tuple[Source, ...]:
+    names = [source.name.casefold() for source in sources]
+    for source in sources:
+        if names.count(source.name.casefold()) > 1:
+            raise ValueError(f"two sources are named {source.name!r}; give each its own 'name'")
+    return sources
+
+
+Sources = Annotated[tuple[Source, ...], AfterValidator(_distinct)]

@@ -1,0 +1,165 @@
+"""One file over HTTP(S), fetched only if it changed."""
+
+import json
+import re
+import time
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http.client import responses
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import requests
+import urllib3
+
+from evalshape.settings.sources import Source, last_word
+from evalshape.sources.bodies import check_body, guess_suffix
+from evalshape.sources.failures import PassingError, SourceError, timed_out, too_large
+from evalshape.sources.mirror import Mirror
+from evalshape.sources.secrets import expand
+
+_SLOWEST_BYTES_PER_SECOND = 10_000  # a server that drips bytes would hold the home's lock for ever
+_SUFFIX = re.compile(
+    r"(\.(csv|tsv|jsonl?|ndjson|parquet|xlsx?|ods|eval|zip|tar|tgz|gz|zst|bz2|xz))+$", re.IGNORECASE
+)
+_MEDIA_TYPES = {"text/csv": ".csv", "tab-separated": ".tsv", "spreadsheetml": ".xlsx"}
+_VAGUE_STEMS = {"data", "download", "export", "index", "latest", "leaderboard", "results", "scores"}
+
+
+class _Session(requests.Session):
+    """Keeps all of the user's headers, not only Authorization, from other hosts."""
+
+    private_headers: tuple[str, ...] = ()
+
+    def rebuild_auth(
+        self, prepared_request: requests.PreparedRequest, response: requests.Response
+    ) -> None:
+        if self.should_strip_auth(response.request.url or "", prepared_request.url or ""):
+            for name in self.private_headers:
+                prepared_request.headers.pop(name, None)
+        super().rebuild_auth(prepared_request, response)
+
+
+def fetch_http(source: Source, url: str, mirror: Mirror) -> None:
+    name = next(iter(mirror.names), None)
+    version = mirror.version(name) if name else None
+    conditions = json.loads(version) if version else {}
+    with mirror.workspace() as workspace:
+        download = workspace / "download"
+        private = {name: expand(value) for name, value in source.headers.items()}
+        response = download_to(download, source, url, headers=private, conditions=conditions)
+        if response.status_code == 304:
+            return
+        name = name or _file_name(source, url, response, download)
+        headers = response.headers
+        check_body(
+            download,
+            Path(name).suffix.lower(),
+            is_framed="Content-Length" in headers or "Transfer-Encoding" in headers,
+            earlier=mirror.folder / name if version else None,
+        )
+        mirror.put(name, download, json.dumps(_conditions(response)))
+    mirror.keep_only({name})
+
+
+def status_error(status: int, retry_after: str | None) -> SourceError:
+    problem = f"HTTP {status} {responses.get(status, '')}".strip()
+    if status in (408, 425, 429) or status >= 500:
+        return PassingError(problem, wait_seconds=_seconds_until(retry_after or ""))
+    return SourceError(f"{problem}. Check the {'credentials' if status in (401, 403) else 'url'}")
+
+
+def download_to(
+    to: Path, source: Source, url: str, *, headers: dict[str, str], conditions: dict[str, str]
+) -> requests.Response:
+    """One GET within the source's limits. With `conditions`, the answer may be 304 and no file."""
+    try:
+        with _Session() as session:
+            session.private_headers = tuple(headers)
+            session.headers.update({"User-Agent": "evalshape", **headers, **conditions})
+            if "Authorization" in session.headers:
+                session.auth = lambda request: request  # or ~/.netrc would take its place
+            with session.get(url, stream=True, timeout=source.timeout) as response:
+                if response.status_code in (200, 203):
+                    _save(response, source, to)
+                elif not (response.status_code == 304 and conditions):
+                    raise status_error(response.status_code, response.headers.get("Retry-After"))
+                return response
+    # The libraries' own messages quote the address and headers, so none of them is passed on.
+    except (requests.Timeout, urllib3.exceptions.TimeoutError):
+        raise timed_out(source.timeout) from None
+    except requests.exceptions.SSLError:
+        raise SourceError(
+            "no trusted TLS connection. For a private authority, set REQUESTS_CA_BUNDLE"
+        ) from None
+    except requests.ConnectionError as error:
+        raise PassingError(f"cannot connect ({_system_reason(error)})") from None
+    except urllib3.exceptions.HTTPError:
+        raise PassingError("the download was cut off") from None
+    except (requests.RequestException, UnicodeError) as error:
+        raise SourceError(f"{type(error).__name__}. Check the url and the headers") from None
+
+
+def _save(response: requests.Response, source: Source, to: Path) -> None:
+    stated = response.headers.get("Content-Length", "")
+    if stated.isdigit() and int(stated) > source.max_size:
+        raise too_large(source.max_size)
+    started = time.monotonic()
+    with to.open("wb") as file:
+        while block := response.raw.read1(1 << 20, decode_content=True):
+            file.write(block)
+            if file.tell() > source.max_size:
+                raise too_large(source.max_size)
+            allowed = source.timeout + file.tell() / _SLOWEST_BYTES_PER_SECOND
+            if time.monotonic() - started > allowed:
+                raise timed_out(source.timeout)
+
+
+def _conditions(response: requests.Response) -> dict[str, str]:
+    """The headers that ask for this file only if it has changed."""
+    if etag := response.headers.get("ETag"):
+        return {"If-None-Match": etag}
+    modified = response.headers.get("Last-Modified")
+    # A second change within the second of this answer would carry the same time.
+    if modified and modified != response.headers.get("Date"):
+        return {"If-Modified-Since": modified}
+    return {}
+
+
+def _file_name(source: Source, url: str, response: requests.Response, download: Path) -> str:
+    """Its stem comes from the settings alone: it may name a benchmark, and must hold no secret."""
+    written = unquote(urlsplit(source.url).path.rpartition("/")[2])
+    if _SUFFIX.search(written) and re.fullmatch(r"[^./$\0][^/$\0]*", written):
+        stem = _SUFFIX.sub("", written)
+        is_vague = stem.lower() in _VAGUE_STEMS
+        return source.name + written[len(stem) :] if is_vague and source.is_named else written
+    stem = source.name if source.is_named else last_word(source.url)
+    offered = re.findall(
+        r"filename\*?=\"?([^\";]+)", response.headers.get("Content-Disposition", "")
+    )
+    for candidate in (urlsplit(url).path, *offered):
+        if suffix := _SUFFIX.search(candidate):
+            return stem + suffix[0].lower()
+    media_type = response.headers.get("Content-Type", "")
+    stated = [suffix for words, suffix in _MEDIA_TYPES.items() if words in media_type]
+    return stem + (stated[0] if stated else guess_suffix(download))
+
+
+def _seconds_until(retry_after: str) -> float:
+    if re.fullmatch(r"\s*\d+(\.\d+)?\s*", retry_after):
+        return float(retry_after)
+    try:
+        moment = parsedate_to_datetime(retry_after)
+    except ValueError:
+        return 0
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return max(0, (moment - datetime.now(UTC)).total_seconds())
+
+
+def _system_reason(error: BaseException) -> str:
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, OSError) and cause.strerror:
+            return cause.strerror
+        cause = cause.__cause__ or cause.__context__
+    return "the server closed the connection"
