@@ -21,7 +21,7 @@ def find_local(source: Source, url: str, root: Path, mirror: Mirror) -> tuple[Pa
     if not base.exists():
         raise SourceError("there is no such file or folder. Check the url, and that it is mounted")
 
-    files = [base] if base.is_file() else _files_under(base, pattern, source.include)
+    files = [base] if base.is_file() else files_under(base, pattern, source.include)
     listing = hashlib.sha256()
     for path in files:
         status = path.stat()
@@ -33,7 +33,7 @@ def find_local(source: Source, url: str, root: Path, mirror: Mirror) -> tuple[Pa
     return tuple(files) if pattern or source.include else (base,)
 
 
-def _files_under(base: Path, pattern: str, include: tuple[str, ...]) -> list[Path]:
+def files_under(base: Path, pattern: str = "", include: tuple[str, ...] = ()) -> list[Path]:
     os.listdir(base)  # a folder that cannot be read is a failure, not an empty folder
     found, seen = [], set()
     for folder, folders, names in os.walk(base, followlinks=True):

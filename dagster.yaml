@@ -1,0 +1,29 @@
+# Dagster's instance settings. `dagster dev` reads them here, and `evalshape serve` copies them
+# into the home folder at each start. pipelines/dagster.yaml is a link to this file.
+
+telemetry:
+  enabled: false
+
+nux:
+  enabled: false
+
+# One writer: runs wait in a queue.
+run_queue:
+  max_concurrent_runs: 1
+  dequeue_interval_seconds: 2
+
+# A run that never starts, or never obeys a cancellation, must not hold the queue.
+run_monitoring:
+  enabled: true
+  start_timeout_seconds: 300
+  cancel_timeout_seconds: 120
+
+# The sensor deletes old runs itself.
+retention:
+  schedule:
+    purge_after_days: 7
+  sensor:
+    purge_after_days:
+      skipped: 1
+      failure: 7
+      success: 7

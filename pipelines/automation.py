@@ -1,0 +1,179 @@
+"""When to run: a sensor on the inbox, and a schedule for each source.
+
+Both ask the same planner, which requests a run only when none is queued or running. A source's
+turn is a file that stays until a run that fetched the source succeeds, so a backlog becomes one
+run and a crash loses no turn. What each run covered is in its tags.
+"""
+
+import hashlib
+import re
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from evalshape.atomic import replacing
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
+from evalshape.pipelines.run_history import UNFINISHED, dagster_home, delete_old_runs
+from evalshape.settings import load_settings
+from evalshape.settings.sources import Source
+from evalshape.sources import inbox
+from evalshape.sources.local import files_under
+
+ROUND_SECONDS = 600
+"""The longest gap between runs, so that failed deliveries and expired mutes get their turn."""
+
+_SUBMISSION_SECONDS = 30
+_FILES_TAG, _SETTINGS_TAG = "evalshape/files", "evalshape/settings"
+_SOURCES_TAG, _PLANNED_TAG = "evalshape/sources", "evalshape/planned_at"
+
+
+def automation(home: Home, job: Any) -> dg.Definitions:
+    planner = _Planner(home)
+
+    @dg.sensor(
+        name="inbox",
+        job=job,
+        minimum_interval_seconds=5,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Runs when a file in the inbox is complete, or a source's turn is waiting.",
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        return planner.plan(context.instance)
+
+    schedules = [_schedule(source, job, planner) for source in load_settings(home).sources]
+    return dg.Definitions(sensors=[sensor], schedules=schedules)
+
+
+def mark_start(home: Home) -> None:
+    """Have the sensor fetch every source and run, as it does when the settings change."""
+    _start_marker(home).touch()
+
+
+def _start_marker(home: Home) -> Path:
+    return dagster_home(home) / "started"
+
+
+def check_cron(home: Home, source: Source) -> None:
+    try:
+        dg.ScheduleDefinition(name="trial", job_name="trial", cron_schedule=source.cron)
+    except dg.DagsterInvalidDefinitionError:
+        raise EvalshapeError(
+            f"{home.settings}: the cron of source {source.name!r}, {source.cron!r}, names no time. "
+            "Give minute, hour, day, month and weekday, as in '0 * * * *'."
+        ) from None
+
+
+def _schedule(source: Source, job: Any, planner: "_Planner") -> dg.ScheduleDefinition:
+    check_cron(planner.home, source)
+    name = re.sub(r"[^A-Za-z0-9_]", "_", source.name)
+    if name != source.name:  # keeps `a-b` apart from `a_b`
+        name += "_" + hashlib.sha256(source.name.encode()).hexdigest()[:4]
+
+    @dg.schedule(
+        name=f"fetch_{name}",
+        job=job,
+        cron_schedule=source.cron,
+        execution_timezone=source.timezone,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+        description=f"Fetches the source {source.name}.",
+    )
+    def schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        return planner.plan(context.instance, turn=source.name)
+
+    return schedule
+
+
+class _Planner:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._turns = dagster_home(home) / "turns"
+        self._lock = threading.Lock()  # Dagster evaluates the sensor and schedules in threads
+        self._requested_at = 0.0
+
+    def plan(
+        self, instance: dg.DagsterInstance, *, turn: str | None = None
+    ) -> dg.RunRequest | dg.SkipReason:
+        with self._lock:
+            if turn:
+                self._give_turn(turn)
+            # The latest run is read first, so that one submitted in between is seen by one check.
+            latest = instance.get_run_records(dg.RunsFilter(tags={"evalshape": "auto"}), limit=1)
+            last = latest[0] if latest else None
+            is_submitting = (
+                _planned_at(last) < self._requested_at
+                and time.time() - self._requested_at < _SUBMISSION_SECONDS
+            )
+            if is_submitting or instance.get_runs_count(dg.RunsFilter(statuses=UNFINISHED)):
+                return dg.SkipReason("A run is under way. The next one takes whatever is waiting.")
+            try:
+                request = self._request(last)
+            except EvalshapeError as error:  # the settings are being edited, or are wrong
+                return dg.SkipReason(str(error))
+            if isinstance(request, dg.RunRequest):
+                delete_old_runs(instance)
+            return request
+
+    def _request(self, last: dg.RunRecord | None) -> dg.RunRequest | dg.SkipReason:
+        from evalshape.pipelines.runner import Request, run_config
+
+        home, covered = self.home, last.dagster_run.tags if last else {}
+        settings = inbox.fingerprint([home.settings, _start_marker(home)])
+        names = [source.name for source in load_settings(home).sources]
+        if settings != covered.get(_SETTINGS_TAG):
+            for name in names:
+                self._give_turn(name)
+        turns = self._waiting_turns(names, last)
+
+        view = inbox.look_into(home.inbox)
+        folders = [folder for folder in (home.user_sql, home.user_checks) if folder.is_dir()]
+        rules = [path for folder in folders for path in files_under(folder)]
+        files = view.fingerprint + inbox.fingerprint(p for p in rules if p.suffix != ".pyc")
+        if (
+            last
+            and (files, settings) == (covered.get(_FILES_TAG), covered.get(_SETTINGS_TAG))
+            and all(given_at <= _planned_at(last) for given_at in turns.values())
+            and time.time() - (last.end_time or _planned_at(last)) < ROUND_SECONDS
+        ):
+            n_unfinished = len(view.unfinished)
+            waiting = f" Files still being written: {n_unfinished}." if n_unfinished else ""
+            return dg.SkipReason(f"Nothing new.{waiting}")
+
+        request = Request(
+            sources=tuple(turns), ignore=view.unfinished, settle_seconds=inbox.SETTLE_SECONDS
+        )
+        config = run_config(home, request)
+        self._requested_at = time.time()
+        tags = {
+            "evalshape": "auto",
+            _FILES_TAG: files,
+            _SETTINGS_TAG: settings,
+            _SOURCES_TAG: ", ".join(turns),
+            _PLANNED_TAG: repr(self._requested_at),
+        }
+        return dg.RunRequest(run_config=config, tags=tags)
+
+    def _give_turn(self, name: str) -> None:
+        with replacing(self._turns / name) as temporary:
+            temporary.write_text(repr(time.time()))
+
+    def _waiting_turns(self, names: list[str], last: dg.RunRecord | None) -> dict[str, float]:
+        """When each waiting source was given its turn. Turns that were served are deleted."""
+        is_done = last and last.dagster_run.is_success
+        served = last.dagster_run.tags[_SOURCES_TAG].split(", ") if last and is_done else []
+        waiting = {}
+        for name in names:
+            if (path := self._turns / name).exists():
+                given_at = float(path.read_text())
+                if name in served and given_at <= _planned_at(last):
+                    path.unlink()
+                else:
+                    waiting[name] = given_at
+        return waiting
+
+
+def _planned_at(run: dg.RunRecord | None) -> float:
+    return float(run.dagster_run.tags[_PLANNED_TAG]) if run else 0.0

@@ -1,0 +1,240 @@
+"""Running Dagster's code server, daemon and web UI for one home, and stopping them."""
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock, Timeout
+
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
+from evalshape.pipelines.automation import check_cron, mark_start
+from evalshape.pipelines.run_history import (
+    FINISHED,
+    UNFINISHED,
+    cancel_unfinished_runs,
+    dagster_home,
+)
+from evalshape.settings import load_settings
+from evalshape.sources.inbox import fingerprint
+
+HOST = "127.0.0.1"
+_START_SECONDS = 300
+_STOP_SECONDS = 15
+
+Say = Callable[[str], None]
+Timetable = set[tuple[str, str, str]]
+
+
+class _Stopped(Exception):
+    """The user or the service manager asked us to stop."""
+
+
+def serve(home: Home, *, port: int, say: Say) -> None:
+    """Block until SIGINT, SIGTERM or SIGHUP. Raises if one of Dagster's processes dies."""
+    _timetable(home)
+    folder = dagster_home(home)
+    try:
+        home.inbox.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        lock = FileLock(folder / "serve.lock").acquire(timeout=0)
+    except Timeout:
+        raise EvalshapeError(f"{home.root} is already being served. Stop that first.") from None
+    except OSError as error:
+        raise EvalshapeError(f"{error.filename}: {error.strerror}. Choose another home.") from None
+    with lock, _noting_signals() as signals:
+        _require_free(port)
+        (folder / "dagster.yaml").write_bytes(Path(__file__).with_name("dagster.yaml").read_bytes())
+        with _open_instance(folder) as instance:
+            if n_dead := cancel_unfinished_runs(instance):
+                say(f"Runs left unfinished by the last stop: {n_dead}. Their work is done again.")
+            try:
+                while True:
+                    _Session(home, instance, signals, say).serve(port)
+                    say("The sources' schedules changed. Restarting Dagster.")
+            except _Stopped:
+                say("Stopped.")
+
+
+def _timetable(home: Home) -> Timetable:
+    """What Dagster's schedules are made from. Raises if the settings are wrong."""
+    sources = load_settings(home).sources
+    for source in sources:
+        check_cron(home, source)
+    return {(source.name, source.cron, source.timezone) for source in sources}
+
+
+def _require_free(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        raise EvalshapeError(f"Cannot use port {port}: {reason}. Choose one with --port.") from None
+
+
+def _open_instance(folder: Path) -> dg.DagsterInstance:
+    try:
+        instance = dg.DagsterInstance.from_config(str(folder))
+        instance.get_runs_count()
+    except Exception as error:
+        raise EvalshapeError(
+            f"Dagster cannot open {folder} ({type(error).__name__}). "
+            "Delete that folder: it holds only the list of past runs."
+        ) from error
+    return instance
+
+
+@contextlib.contextmanager
+def _noting_signals() -> Iterator[list[int]]:
+    """Signals are noted and not raised, so that a second Ctrl-C cannot cut the clean-up short."""
+    received: list[int] = []
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        numbers.append(signal.SIGHUP)
+    before = [signal.signal(number, lambda got, _: received.append(got)) for number in numbers]
+    try:
+        yield received
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+class _Session:
+    """Dagster's three processes, from their start to their stop."""
+
+    def __init__(
+        self, home: Home, instance: dg.DagsterInstance, signals: list[int], say: Say
+    ) -> None:
+        self.home, self.instance, self.signals, self.say = home, instance, signals, say
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    def serve(self, port: int) -> None:
+        """Return when the schedules in the settings have changed and no run is under way."""
+        # Not in the home, because a socket's path is limited to about 100 bytes.
+        with tempfile.TemporaryDirectory(prefix="evalshape-") as sockets:
+            try:
+                settings, timetable = fingerprint([self.home.settings]), _timetable(self.home)
+                self._start(port, f"{sockets}/code")
+                self.say(f"Dagster's UI: http://{HOST}:{port}")
+                self.say(f"Watching {self.home.inbox}. Sources: {len(timetable)}. Ctrl-C stops.")
+                self._watch(settings, timetable)
+            finally:
+                self._stop()
+                cancel_unfinished_runs(self.instance)
+
+    def _start(self, port: int, code_socket: str) -> None:
+        mark_start(self.home)
+        workspace = dagster_home(self.home) / "workspace.yaml"
+        location = {"socket": code_socket, "location_name": "evalshape"}
+        workspace.write_text(json.dumps({"load_from": [{"grpc_server": location}]}))
+        self._launch(
+            "code server",
+            *("dagster", "api", "grpc", "--socket", code_socket),
+            *("--module-name", "evalshape.pipelines.definitions"),
+        )
+        self._wait_for(socket.AF_UNIX, code_socket)
+        self._launch("daemon", "dagster._daemon", "run", "--workspace", str(workspace))
+        self._launch(
+            "web server",
+            *("dagster_webserver", "--host", HOST, "--port", str(port)),
+            *("--workspace", str(workspace), "--dagster-log-level", "warning"),
+        )
+        self._wait_for(socket.AF_INET, (HOST, port))
+
+    def _launch(self, name: str, *command: str) -> None:
+        folder = dagster_home(self.home)
+        self.processes[name] = subprocess.Popen(
+            [sys.executable, "-m", "evalshape.pipelines.tether", *command, "--log-level=warning"],
+            stdin=subprocess.PIPE,
+            stdout=2,  # Dagster logs to standard output, which is for results
+            cwd=folder,
+            env={
+                **os.environ,
+                "EVALSHAPE_HOME": str(self.home.root),
+                "DAGSTER_HOME": str(folder),
+                "DAGSTER_DISABLE_TELEMETRY": "1",
+            },
+            start_new_session=True,
+        )
+
+    def _wait_for(self, family: socket.AddressFamily, address: str | tuple[str, int]) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline:
+            self._pause(0.2)
+            with socket.socket(family) as probe:
+                if probe.connect_ex(address) == 0:
+                    return
+        raise EvalshapeError(f"Dagster did not start in {_START_SECONDS} s. See its lines above.")
+
+    def _pause(self, seconds: float) -> None:
+        time.sleep(seconds)
+        if self.signals:
+            raise _Stopped
+        for name, process in self.processes.items():
+            if (status := process.poll()) is not None:
+                time.sleep(0.5)  # a service manager signals every process, not always us first
+                if self.signals:
+                    raise _Stopped
+                raise EvalshapeError(
+                    f"Dagster's {name} ended with status {status}. "
+                    "See its lines above, and start evalshape serve again."
+                )
+
+    def _watch(self, settings: str, loaded: Timetable) -> None:
+        wanted = loaded
+        reported = {run.dagster_run.run_id for run in self._finished_runs()}
+        while True:
+            self._pause(1)
+            finished = self._finished_runs()
+            for run in reversed(finished):
+                if run.dagster_run.run_id not in reported:
+                    self.say(_run_line(run))
+            reported = {run.dagster_run.run_id for run in finished}
+
+            if settings != (settings := fingerprint([self.home.settings])):
+                try:
+                    wanted = _timetable(self.home)
+                except EvalshapeError as error:
+                    wanted = loaded
+                    self.say(f"Error: {error}")
+            is_changed = wanted != loaded
+            if is_changed and not self.instance.get_runs_count(dg.RunsFilter(statuses=UNFINISHED)):
+                return
+
+    def _finished_runs(self) -> list[dg.RunRecord]:
+        return list(self.instance.get_run_records(dg.RunsFilter(statuses=FINISHED), limit=3))
+
+    def _stop(self) -> None:
+        """The code server goes last, since the others complain when they lose it."""
+        processes = list(self.processes.values())
+        for stage in (processes[1:], processes[:1]):
+            for process in stage:
+                _signal_group(process, signal.SIGTERM)
+            deadline = time.monotonic() + _STOP_SECONDS
+            for process in stage:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(max(0, deadline - time.monotonic()))
+                _signal_group(process, signal.SIGKILL)  # a run is safe to kill at any point
+                process.communicate()
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+def _run_line(record: dg.RunRecord) -> str:
+    run = record.dagster_run
+    ended = datetime.fromtimestamp(record.end_time or time.time(), UTC)
+    outcome = "finished" if run.is_success else "failed" if run.is_failure else "was cancelled"
+    return f"{ended:%Y-%m-%d %H:%M:%S} UTC  Run {run.run_id[:8]} {outcome}."
