@@ -1,0 +1,164 @@
+"""What is new since the last run, found by comparing each benchmark with a stored snapshot."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from evalshape.quality.findings import counted, some_of
+from evalshape.quality.journal import record_change
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_MODELS = """
+SELECT benchmark, model, round(score, 9) AS score, n_questions, is_complete, path FROM models
+UNION ALL
+SELECT benchmark, model, round(score, 9), NULL, true, path FROM reported_scores
+WHERE benchmark IN (SELECT benchmark FROM benchmarks WHERE is_score_only) AND score IS NOT NULL
+ORDER BY benchmark, score DESC, model
+"""
+_FLOORS = """
+SELECT benchmark, list(question ORDER BY question) FROM pass_shares
+WHERE pool = 'all' AND region = 'floor' GROUP BY benchmark
+"""
+_SOLVED = """
+SELECT question FROM pass_shares
+WHERE benchmark = $1 AND pool = 'all' AND pass_share > 0 AND question IN (SELECT unnest($2))
+ORDER BY question
+"""
+_SOLVERS = """
+SELECT question, model FROM outcomes
+WHERE benchmark = $1 AND score > 0 AND question IN (SELECT unnest($2)) ORDER BY question, model
+"""
+
+
+@dataclass(frozen=True)
+class _Model:
+    name: str
+    score: float
+    n_questions: int | None
+    is_complete: bool
+    path: str | None
+
+
+@dataclass(frozen=True)
+class _Movement:
+    """How one benchmark differs from its snapshot."""
+
+    is_first: bool
+    top: list[_Model]
+    changed: list[_Model]
+    """New or rescored, best first."""
+    removed: list[str]
+    solvers: list[str]
+
+
+class News:
+    """Records a run's news in the journal, and then says what caused a flag to move."""
+
+    def __init__(self, journal: sqlite3.Connection, connection: DuckDBPyConnection) -> None:
+        self._journal, self._connection = journal, connection
+        self._movements: dict[str, _Movement] = {}
+
+    def record(self) -> None:
+        models: dict[str, list[_Model]] = defaultdict(list)
+        for benchmark, *fields in self._connection.execute(_MODELS).fetchall():
+            models[benchmark].append(_Model(*fields))
+        floors = dict(self._connection.execute(_FLOORS).fetchall())
+        stored = dict(self._journal.execute("SELECT benchmark, snapshot FROM snapshots").fetchall())
+        for benchmark, members in models.items():
+            top = [model for model in members if model.is_complete][:5]
+            snapshot = json.dumps(
+                {
+                    "models": {model.name: [model.score, model.n_questions] for model in members},
+                    "leader": top[0].name if top else None,
+                    "floor": floors.get(benchmark, []),
+                }
+            )
+            earlier = stored.pop(benchmark, None)
+            if snapshot == earlier:
+                continue
+            self._journal.execute("REPLACE INTO snapshots VALUES (?, ?)", (benchmark, snapshot))
+            if earlier is None:
+                self._first_seen(benchmark, members, top)
+            else:
+                self._compare(benchmark, members, top, json.loads(earlier), json.loads(snapshot))
+        for benchmark in stored:
+            self._journal.execute("DELETE FROM snapshots WHERE benchmark = ?", (benchmark,))
+
+    def cause_of(self, kind: str, benchmark: str) -> str:
+        """Other kinds of alert name their file or source themselves."""
+        if kind not in ("saturation", "plateau", "floor", "ceiling"):
+            return ""
+        movement = self._movements.get(benchmark)
+        if movement is None:
+            return "No score changed: this follows a change of settings, dates or benchmarks."
+        if movement.is_first:
+            models = movement.top if kind in ("saturation", "plateau") else movement.changed
+            return f"Found in the benchmark's first results{_from(models)}."
+        culprits = movement.changed
+        if kind == "saturation":
+            culprits = [model for model in culprits if model in movement.top] or culprits
+        elif kind == "floor":
+            culprits = [model for model in culprits if model.name in movement.solvers] or culprits
+        causes = []
+        if culprits:
+            names = some_of([model.name for model in culprits])
+            causes.append(f"new or changed results of {names}{_from(culprits)}")
+        if movement.removed:
+            causes.append(f"the removal of {some_of(movement.removed)}")
+        return f"Caused by {' and '.join(causes or ['a change of questions'])}."
+
+    def _first_seen(self, benchmark: str, members: list[_Model], top: list[_Model]) -> None:
+        self._movements[benchmark] = _Movement(True, top, members, [], [])
+        leader = f", led by {top[0].name} with {top[0].score:.1%}" if top else ""
+        message = f"{benchmark}: {counted(len(members), 'model')}{leader}."
+        record_change(self._journal, "new_benchmark", benchmark, "", message)
+
+    def _compare(
+        self, benchmark: str, members: list[_Model], top: list[_Model], before: Any, now: Any
+    ) -> None:
+        changed = [m for m in members if before["models"].get(m.name) != now["models"][m.name]]
+        for model in changed:
+            if model.name not in before["models"]:
+                part = "" if model.is_complete else " of the questions that it answered"
+                message = f"{benchmark}: {model.name} scores {model.score:.1%}{part}."
+                record_change(self._journal, "new_model", benchmark, model.name, message)
+        former = next((model for model in members if model.name == before["leader"]), None)
+        # Drawing level is not taking the lead.
+        is_level = former and top and former.is_complete and former.score == top[0].score
+        if top and not is_level:
+            passed = f", in place of {former.name} ({former.score:.1%})" if former else ""
+            message = f"{benchmark}: {top[0].name} leads with {top[0].score:.1%}{passed}."
+            record_change(self._journal, "new_leader", benchmark, top[0].name, message)
+        left = sorted(set(before["floor"]) - set(now["floor"]))
+        solvers = self._record_solves(benchmark, left, changed) if left else []
+        removed = sorted(before["models"].keys() - now["models"].keys())
+        self._movements[benchmark] = _Movement(False, top, changed, removed, solvers)
+
+    def _record_solves(self, benchmark: str, left: list[str], changed: list[_Model]) -> list[str]:
+        # A question also leaves the floor by being excluded, or by becoming thin.
+        solved = [row[0] for row in self._connection.execute(_SOLVED, [benchmark, left]).fetchall()]
+        if not solved:
+            return []
+        if len(changed) == 1:  # the usual case needs no scan of the outcomes
+            solvers = [changed[0].name]
+        else:
+            rows = self._connection.execute(_SOLVERS, [benchmark, solved]).fetchall()
+            solvers = sorted({model for _, model in rows})
+        message = (
+            f"{benchmark}: {some_of(solvers)} solved {counted(len(solved), 'question')} that no"
+            f" model had solved: {some_of(solved, 5)}."
+        )
+        subject = solvers[0] if len(solvers) == 1 else ""
+        record_change(self._journal, "floor_solved", benchmark, subject, message)
+        return solvers
+
+
+def _from(models: list[_Model]) -> str:
+    paths = list(dict.fromkeys(model.path for model in models if model.path))
+    return f", from {some_of(paths, 2)}" if paths else ""

@@ -1,0 +1,166 @@
+"""`alerts`: list, mute and unmute them, and try the destinations."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evalshape.pipelines.cli.options import CsvOption, HomeOption, JsonOption
+from evalshape.pipelines.cli.output import print_table, print_text, say
+
+if TYPE_CHECKING:
+    from evalshape.home import Home
+
+commands = typer.Typer()
+_alerts = typer.Typer(rich_markup_mode=None)
+commands.add_typer(_alerts, name="alerts")
+
+_COLUMNS = (
+    *("alert_id", "benchmark", "kind", "subject", "occurrence", "state", "message", "value"),
+    *("threshold", "opened_at", "resolved_at", "mute_reason", "mute_ends_at"),
+    *("n_destinations_sent", "n_destinations_pending"),
+)
+AlertIds = Annotated[
+    list[int], typer.Argument(metavar="ID...", help="Numbers from `evalshape alerts`.")
+]
+
+
+@_alerts.callback(invoke_without_command=True)
+def alerts(
+    context: typer.Context,
+    show_all: Annotated[bool, typer.Option("--all", help="List resolved alerts too.")] = False,
+    test: Annotated[
+        bool, typer.Option("--test", help="Send a trial message to every destination.")
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    as_csv: CsvOption = False,
+) -> None:
+    """List the open and muted alerts, mute them, or send a trial message."""
+    from evalshape.home import Home
+
+    context.obj = home
+    if context.invoked_subcommand:
+        return
+    if test:
+        _send_trial(Home.locate(home))
+        return
+    rows = [row for row in _rows(_with_history(home)) if show_all or row["state"] != "resolved"]
+    if as_json or as_csv:
+        cells = [[row[column] for column in _COLUMNS] for row in rows]
+        print_table(_COLUMNS, cells, as_json=as_json, as_csv=as_csv)
+    else:
+        print_text("\n\n".join(map(_described, rows)) or f"No{'' if show_all else ' open'} alerts.")
+
+
+@_alerts.command()
+def mute(
+    context: typer.Context,
+    alert_ids: AlertIds,
+    reason: Annotated[str, typer.Option("--reason", help="Why, for whoever reads the list.")],
+    until: Annotated[
+        str,
+        typer.Option("--until", metavar="DATE", help="When it ends: 2030-01-31, or with a time."),
+    ],
+    home: HomeOption = None,
+) -> None:
+    """Send nothing about these alerts until a date (UTC, unless it names a zone)."""
+    from evalshape.quality import alerts
+
+    try:
+        end = datetime.fromisoformat(until)
+        end = end.astimezone(UTC) if end.tzinfo else end.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        message = f"{until!r} is not a date such as 2030-01-31 or 2030-01-31T09:00."
+        raise typer.BadParameter(message, param_hint="--until") from None
+    located = _with_history(home or context.obj)
+    alerts.mute(located, alert_ids, reason=reason, until=end)
+    say(f"Muted {_listed(alert_ids)} until {end:%Y-%m-%d %H:%M} UTC.")
+    _republish(located)
+
+
+@_alerts.command()
+def unmute(context: typer.Context, alert_ids: AlertIds, home: HomeOption = None) -> None:
+    """End a mute now."""
+    from evalshape.quality import alerts
+
+    located = _with_history(home or context.obj)
+    alerts.unmute(located, alert_ids)
+    say(f"Unmuted {_listed(alert_ids)}.")
+    _republish(located)
+
+
+def _with_history(path: Path | None) -> Home:
+    from evalshape.errors import EvalshapeError
+    from evalshape.home import Home
+    from evalshape.quality.journal import journal_path
+
+    home = Home.locate(path)
+    if not journal_path(home).exists():
+        raise EvalshapeError(
+            f"There is no alert history in {home.root}. Load results with `evalshape run PATH`,"
+            " or name another home with --home or EVALSHAPE_HOME."
+        )
+    return home
+
+
+def _rows(home: Home) -> list[dict[str, Any]]:
+    """From the alert history, which unlike the warehouse knows of failed runs and deliveries."""
+    from evalshape.quality.alerts import alert_rows
+    from evalshape.quality.journal import open_journal
+    from evalshape.quality.kinds import KINDS
+    from evalshape.quality.outbox import delivery_counts
+
+    with open_journal(home) as journal:
+        rows, counts = alert_rows(journal), delivery_counts(journal)
+    for row in rows:
+        row.update(zip(_COLUMNS[-2:], counts.get(row["alert_id"], (0, 0)), strict=True))
+    states = ("open", "muted", "resolved")
+    return sorted(rows, key=lambda row: (states.index(row["state"]), KINDS.index(row["kind"])))
+
+
+def _described(row: dict[str, Any]) -> str:
+    import textwrap
+
+    state = {
+        "open": f"open since {row['opened_at'][:10]}",
+        "muted": f"muted until {row['mute_ends_at']} UTC: {row['mute_reason']}",
+        "resolved": f"opened {row['opened_at'][:10]}, resolved {(row['resolved_at'] or '')[:10]}",
+    }[row["state"]]
+    owed = "not yet delivered" if row["n_destinations_pending"] else None
+    heading = (f"{row['alert_id']:<4}{row['kind']}", row["benchmark"], state, owed)
+    message = textwrap.wrap(row["message"], 96, break_long_words=False, break_on_hyphens=False)
+    return "\n    ".join([" · ".join(filter(None, heading)), *message])
+
+
+def _send_trial(home: Home) -> None:
+    from evalshape.errors import EvalshapeError
+    from evalshape.quality.delivery import destinations
+    from evalshape.quality.digest import Digest
+    from evalshape.settings import load_settings
+
+    targets = destinations(load_settings(home))
+    if not targets:
+        raise EvalshapeError(
+            f"No destination is set. Add `urls` under [alerts] in {home.settings}."
+        )
+    trial = Digest("evalshape: test message", "This is a test. Alerts will arrive here.")
+    problems = [target.send(trial) for target in targets]
+    for target, problem in zip(targets, problems, strict=True):
+        print_text(f"{target.label}: {f'not sent, as {problem}' if problem else 'sent'}")
+    if any(problems):
+        raise typer.Exit(1)
+
+
+def _listed(alert_ids: list[int]) -> str:
+    return f"alert{'s' if len(alert_ids) > 1 else ''} {', '.join(map(str, alert_ids))}"
+
+
+def _republish(home: Home) -> None:
+    """So that the `alerts` table and the report follow."""
+    from evalshape.pipelines.runner import Request, run_pipeline
+
+    run_pipeline(home, Request(paths=()))

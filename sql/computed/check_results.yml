@@ -1,0 +1,12 @@
+description: The verdict of each Great Expectations check in the last run.
+grain: One row per check.
+key: [suite, table_name, check_name]
+columns:
+  suite: {type: VARCHAR, description: "A built-in suite, or a file in `checks/`.", tests: [not_null]}
+  table_name: {type: VARCHAR, description: The table that it checks., tests: [not_null]}
+  check_name: {type: VARCHAR, description: "The test, flag or expectation.", tests: [not_null]}
+  is_blocking: {type: BOOLEAN, description: Whether a failure stops publishing., tests: [not_null]}
+  is_passed: {type: BOOLEAN, description: Whether it passed., tests: [not_null]}
+  n_rows: {type: BIGINT, description: Rows that it judged; NULL if it could not run.}
+  n_failing: {type: BIGINT, description: Rows that failed; NULL for a check of a whole column or table.}
+  message: {type: VARCHAR, description: What failed.}
