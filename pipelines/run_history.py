@@ -1,6 +1,8 @@
 """Dagster's own record of runs. Nothing in the warehouse depends on it."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import dagster as dg
@@ -37,7 +39,14 @@ def delete_old_runs(instance: dg.DagsterInstance) -> None:
         return
     for run in instance.get_runs(own)[N_RUNS_KEPT:][-20:]:  # a few at a time keeps a tick short
         instance.delete_run(run.run_id)
-        # Dagster empties a run's event database and leaves the file, and its logs.
-        for path in root.glob(f"history/runs/{run.run_id}.db*"):
-            path.unlink(missing_ok=True)
-        shutil.rmtree(root / "storage" / run.run_id, ignore_errors=True)
+        _delete_leftovers(root, run.run_id)
+
+
+def _delete_leftovers(root: Path, run_id: str) -> None:
+    """Dagster keeps a deleted run's emptied database, its logs and its rows of check results."""
+    for path in root.glob(f"history/runs/{run_id}.db*"):
+        path.unlink(missing_ok=True)
+    shutil.rmtree(root / "storage" / run_id, ignore_errors=True)
+    if (index := root / "history" / "runs" / "index.db").exists():
+        with closing(sqlite3.connect(index, timeout=30)) as connection, connection:
+            connection.execute("delete from asset_check_executions where run_id = ?", (run_id,))

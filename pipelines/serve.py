@@ -201,7 +201,8 @@ class _Session:
                     self.say(_run_line(run))
             reported = {run.dagster_run.run_id for run in finished}
 
-            if settings != (settings := fingerprint([self.home.settings])):
+            if (edited := fingerprint([self.home.settings])) != settings:
+                settings = edited
                 try:
                     wanted = _timetable(self.home)
                 except EvalshapeError as error:
