@@ -51,6 +51,8 @@ def last_word(url: str) -> str:
     """The last part of an address that holds no pattern and no secret, without its extension."""
     if url.startswith("env:"):
         return url.removeprefix("env:").lower()
+    if url.startswith("hf://"):
+        url = re.sub(r"@[^/]*", "", url)  # the revision
     parts = _SCHEME.sub("", without_credentials(url)).split("/")
     plain = [part for part in parts if re.search(r"\w", part) and not re.search(r"[*?\[$]", part)]
     word = re.sub(r"(\.[a-z]\w*)+$", "", plain[-1]) if plain else ""

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalshape.settings.sources import Source, last_word
+from evalshape.settings.sources import Source
 from evalshape.sources.failures import PassingError, SourceError, too_large
 from evalshape.sources.mirror import Mirror
+from evalshape.sources.names import file_name_for, stem_for, suffix_of
 from evalshape.sources.patterns import is_wanted, split_pattern
 from evalshape.sources.web import download_to, status_error
 
@@ -38,14 +39,13 @@ def fetch_bucket(source: Source, url: str, mirror: Mirror) -> None:
 
 
 def _copy(source: Source, bucket: _Bucket, pattern: str, mirror: Mirror) -> None:
-    top = source.name if source.is_named else last_word(source.url)
-    wanted = {}
+    wanted, stem = {}, stem_for(source)
     for path, details in bucket.listing.items():
         below = path.removeprefix(f"{bucket.root}/")
         if path == bucket.root and len(bucket.listing) == 1 and not pattern:
-            wanted[path.rpartition("/")[2]] = details
+            wanted[file_name_for(source) or stem + suffix_of(path)] = details
         elif below != path and is_wanted(below, pattern, source.include):
-            wanted[f"{top}/{below}"] = details
+            wanted[f"{stem}/{below}"] = details
     if not wanted:
         raise SourceError("no file matches. Check the url and include")
 
@@ -123,34 +123,16 @@ def _hugging_face(source: Source, root: str) -> Iterator[_Bucket]:
     except ImportError:
         raise _needs_extra("hf", "huggingface-hub") from None
 
-    # The library lists with no time-out, and obeys a Retry-After of any length.
-    def limit_time(request: Any) -> None:
-        stages = ("connect", "read", "write", "pool")
-        request.extensions["timeout"] = dict.fromkeys(stages, source.timeout)
-
-    def stop_on_refusal(response: Any) -> None:
-        if response.status_code == 429 or response.status_code >= 500:
-            reset = response.headers.get("RateLimit", "").partition(";t=")[2].partition(";")[0]
-            wait = response.headers.get("Retry-After", reset if response.status_code == 429 else "")
-            raise status_error(response.status_code, wait)
-
     files = HfFileSystem(endpoint=os.environ.get("HF_ENDPOINT"), skip_instance_cache=True)
-    hooks = get_session().event_hooks
-    hooks["request"].append(limit_time)
-    hooks["response"].append(stop_on_refusal)
     try:
-        root = files.resolve_path(root).unresolve()
-        listing: Any = files.find(root, detail=True)
-        addresses = {path: files.url(path) for path in listing}
-    except (FileNotFoundError, SourceError, ValueError):
-        raise
-    except Exception as error:
+        with _within_limits(get_session(), source):
+            root = files.resolve_path(root).unresolve()
+            listing: Any = files.find(root, detail=True)
+            addresses = {path: files.url(path) for path in listing}
+    except OSError as error:
         if status := getattr(getattr(error, "response", None), "status_code", None):
             raise status_error(status, None) from None
-        raise PassingError(f"{type(error).__name__}: {error}") from None
-    finally:
-        hooks["request"].remove(limit_time)
-        hooks["response"].remove(stop_on_refusal)
+        raise
 
     token = get_token()
     headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -159,3 +141,31 @@ def _hugging_face(source: Source, root: str) -> Iterator[_Bucket]:
         listing,
         lambda path, to: download_to(to, source, addresses[path], headers=headers, conditions={}),
     )
+
+
+@contextmanager
+def _within_limits(client: Any, source: Source) -> Iterator[None]:
+    """Put the Hub's client under the source's time-out and retries.
+
+    Left alone, it lists with no time-out and obeys a Retry-After of any length.
+    """
+    send = client.send
+
+    def send_once(request: Any, **options: Any) -> Any:
+        stages = ("connect", "read", "write", "pool")
+        request.extensions["timeout"] = dict.fromkeys(stages, source.timeout)
+        try:
+            response = send(request, **options)
+        except Exception as error:
+            raise PassingError(f"{type(error).__name__}: {error}") from None
+        if response.status_code == 429 or response.status_code >= 500:
+            reset = response.headers.get("RateLimit", "").partition(";t=")[2].partition(";")[0]
+            wait = response.headers.get("Retry-After", reset if response.status_code == 429 else "")
+            raise status_error(response.status_code, wait)
+        return response
+
+    client.send = send_once
+    try:
+        yield
+    finally:
+        client.send = send

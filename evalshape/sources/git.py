@@ -10,9 +10,10 @@ import time
 from pathlib import Path
 from typing import IO
 
-from evalshape.settings.sources import Source, last_word
+from evalshape.settings.sources import Source
 from evalshape.sources.failures import PassingError, SourceError, timed_out, too_large
 from evalshape.sources.mirror import Mirror
+from evalshape.sources.names import stem_for
 from evalshape.sources.patterns import is_wanted
 from evalshape.sources.secrets import expand
 
@@ -133,7 +134,7 @@ class _Git:
 
 def _wanted_blobs(git: _Git, source: Source) -> dict[str, str]:
     blobs = {}
-    top = source.name if source.is_named else last_word(source.url)
+    top = stem_for(source)
     for entry in git.run("ls-tree", "-r", "-z", "refs/tip").read_bytes().split(b"\0")[:-1]:
         mode, _, blob, path = re.split(r"[ \t]", os.fsdecode(entry), maxsplit=3)
         if mode.startswith("100") and is_wanted(

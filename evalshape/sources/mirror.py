@@ -81,12 +81,13 @@ class Mirror:
         self._files = {name: known for name, known in self._files.items() if name in names}
         for path in sorted(self.folder.rglob("*"), reverse=True):
             name = path.relative_to(self.folder).as_posix()
-            if name.startswith(".") or name in names:
+            if name.startswith("."):
                 continue
-            if not path.is_dir():
+            if path.is_dir():
+                if not any(path.iterdir()):
+                    path.rmdir()
+            elif name not in names:
                 path.unlink()
-            elif not any(path.iterdir()):
-                path.rmdir()
 
     def save(self) -> None:
         stored = {"format_version": FORMAT_VERSION, "origin": self._origin}

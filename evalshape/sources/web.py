@@ -7,23 +7,20 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
 
-from evalshape.settings.sources import Source, last_word
+from evalshape.settings.sources import Source
 from evalshape.sources.bodies import check_body, guess_suffix
 from evalshape.sources.failures import PassingError, SourceError, timed_out, too_large
 from evalshape.sources.mirror import Mirror
+from evalshape.sources.names import file_name_for, stem_for, suffix_of
 from evalshape.sources.secrets import expand
 
 _SLOWEST_BYTES_PER_SECOND = 10_000  # a server that drips bytes would hold the home's lock for ever
-_SUFFIX = re.compile(
-    r"(\.(csv|tsv|jsonl?|ndjson|parquet|xlsx?|ods|eval|zip|tar|tgz|gz|zst|bz2|xz))+$", re.IGNORECASE
-)
 _MEDIA_TYPES = {"text/csv": ".csv", "tab-separated": ".tsv", "spreadsheetml": ".xlsx"}
-_VAGUE_STEMS = {"data", "download", "export", "index", "latest", "leaderboard", "results", "scores"}
 
 
 class _Session(requests.Session):
@@ -50,7 +47,7 @@ def fetch_http(source: Source, url: str, mirror: Mirror) -> None:
         response = download_to(download, source, url, headers=private, conditions=conditions)
         if response.status_code == 304:
             return
-        name = name or _file_name(source, url, response, download)
+        name = name or file_name_for(source) or stem_for(source) + _suffix(url, response, download)
         headers = response.headers
         check_body(
             download,
@@ -126,23 +123,14 @@ def _conditions(response: requests.Response) -> dict[str, str]:
     return {}
 
 
-def _file_name(source: Source, url: str, response: requests.Response, download: Path) -> str:
-    """Its stem comes from the settings alone: it may name a benchmark, and must hold no secret."""
-    written = unquote(urlsplit(source.url).path.rpartition("/")[2])
-    if _SUFFIX.search(written) and re.fullmatch(r"[^./$\0][^/$\0]*", written):
-        stem = _SUFFIX.sub("", written)
-        is_vague = stem.lower() in _VAGUE_STEMS
-        return source.name + written[len(stem) :] if is_vague and source.is_named else written
-    stem = source.name if source.is_named else last_word(source.url)
-    offered = re.findall(
-        r"filename\*?=\"?([^\";]+)", response.headers.get("Content-Disposition", "")
-    )
-    for candidate in (urlsplit(url).path, *offered):
-        if suffix := _SUFFIX.search(candidate):
-            return stem + suffix[0].lower()
+def _suffix(url: str, response: requests.Response, download: Path) -> str:
+    disposition = response.headers.get("Content-Disposition", "")
     media_type = response.headers.get("Content-Type", "")
-    stated = [suffix for words, suffix in _MEDIA_TYPES.items() if words in media_type]
-    return stem + (stated[0] if stated else guess_suffix(download))
+    stated = [
+        *map(suffix_of, (urlsplit(url).path, *re.findall(r'filename\*?="?([^";]+)', disposition))),
+        *(suffix for words, suffix in _MEDIA_TYPES.items() if words in media_type),
+    ]
+    return next(filter(None, stated), "").lower() or guess_suffix(download)
 
 
 def _seconds_until(retry_after: str) -> float:

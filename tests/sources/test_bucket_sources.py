@@ -158,7 +158,7 @@ def test_the_hf_token_does_not_follow_a_redirect_to_the_file_store(server, fetch
 
 def test_hf_failures_keep_the_copy(server, fetch, pauses):
     publish(server, {"a.csv": b"one"})
-    fetch("hf://datasets/team/evals", retries=1, timeout=1)
+    fetch("hf://datasets/team/evals", retries=1, timeout=0.5)
     tree, file = "/api/datasets/team/evals/tree/main", "/datasets/team/evals/resolve/main/a.csv"
     for path, reply, expected in [
         (file, Reply(b"second", cut_at=3), "cut off"),

@@ -93,7 +93,10 @@ def test_an_lfs_pointer_never_replaces_data(repository, fetch):
     for _ in range(2):
         failed = fetch()
         assert "a.csv is kept in Git LFS" in failed.error
-        assert (contents(failed)["evals/a.csv"], contents(failed)["evals/c.csv"]) == (b"1\r\n", b"4")
+        assert (contents(failed)["evals/a.csv"], contents(failed)["evals/c.csv"]) == (
+            b"1\r\n",
+            b"4",
+        )
 
 
 def test_a_repository_that_is_gone_keeps_its_copy(repository, fetch, pauses):
