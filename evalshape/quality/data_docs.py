@@ -52,12 +52,14 @@ def write_data_docs(
         renderer, view = ValidationResultsPageRenderer(), DefaultJinjaSectionView()
         for suite, validation in validations.items():
             stripper = _Stripper()
+            # It would show the traceback of one that raised; the index has the error.
+            validation.results = [_legible(ran) for ran in validation.results if ran.result]
             try:
                 # The first section is an overview of batch ids; the index does that job.
                 for section in renderer.render(validation).sections[1:]:
                     document = {"section": section.to_json_dict(), "section_loop": {"index": 1}}
                     stripper.feed(view.render(document))
-            except Exception:  # it cannot draw some broken expectations; the index has the error
+            except Exception:  # a page that it cannot draw must not stop a run
                 continue
             links[suite] = _file_name(suite)
             body = '<p><a href="index.html">All checks</a></p>' + "".join(stripper.parts)
@@ -71,6 +73,26 @@ def write_data_docs(
     for path in folder.glob("suite-*.html"):
         if path.name not in pages:
             path.unlink()
+
+
+def _legible(validated: Any) -> Any:
+    """Name the failing rows, and escape their values, which the renderer takes for HTML."""
+    result = validated.result
+    if "partial_unexpected_index_list" in result:
+        rows, values = (
+            result.pop("partial_unexpected_index_list"),
+            result["partial_unexpected_list"],
+        )
+        result.pop("partial_unexpected_counts", None)
+        result["partial_unexpected_list"] = [
+            escape(f"{row}: {_text(value)}" if isinstance(row, str) else _text(value))
+            for row, value in zip(rows, values, strict=False)
+        ]
+    return validated
+
+
+def _text(value: object) -> str:
+    return " and ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def _file_name(suite: str) -> str:
