@@ -74,7 +74,7 @@ def _needs_extra(extra: str, package: str) -> SourceError:
 @contextmanager
 def _s3(source: Source, root: str) -> Iterator[_Bucket]:
     try:
-        from botocore import exceptions
+        from botocore import exceptions  # type: ignore[import-untyped]
         from s3fs import S3FileSystem
     except ImportError:
         raise _needs_extra("s3", "s3fs") from None
@@ -110,8 +110,7 @@ def _s3(source: Source, root: str) -> Iterator[_Bucket]:
         cause = error.__cause__
         if isinstance(cause, exceptions.ClientError):
             answer = cause.response["ResponseMetadata"]
-            retry_after = answer["HTTPHeaders"].get("retry-after")
-            raise status_error(answer["HTTPStatusCode"], retry_after) from None
+            raise status_error(answer["HTTPStatusCode"], answer["HTTPHeaders"]) from None
         raise PassingError(f"{type(error).__name__}: {error}") from None
 
 
@@ -131,7 +130,7 @@ def _hugging_face(source: Source, root: str) -> Iterator[_Bucket]:
             addresses = {path: files.url(path) for path in listing}
     except OSError as error:
         if status := getattr(getattr(error, "response", None), "status_code", None):
-            raise status_error(status, None) from None
+            raise status_error(status, {}) from None
         raise
 
     token = get_token()
@@ -159,9 +158,7 @@ def _within_limits(client: Any, source: Source) -> Iterator[None]:
         except Exception as error:
             raise PassingError(f"{type(error).__name__}: {error}") from None
         if response.status_code == 429 or response.status_code >= 500:
-            reset = response.headers.get("RateLimit", "").partition(";t=")[2].partition(";")[0]
-            wait = response.headers.get("Retry-After", reset if response.status_code == 429 else "")
-            raise status_error(response.status_code, wait)
+            raise status_error(response.status_code, response.headers)
         return response
 
     client.send = send_once

@@ -1,9 +1,11 @@
 """How each source has fared, kept in `store/sources.json`."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from evalshape.atomic import replacing
 from evalshape.errors import EvalshapeError
@@ -28,9 +30,6 @@ class SourceHealth:
     """The server asked not to be called before this."""
 
 
-_TIMES = ("failing_since", "last_success_at", "last_attempt_at", "retry_at")
-
-
 def source_health(home: Home) -> list[SourceHealth]:
     """One entry for each source in the settings, in their order."""
     recorded = read_health(home)
@@ -39,21 +38,12 @@ def source_health(home: Home) -> list[SourceHealth]:
 
 
 def read_health(home: Home) -> dict[str, SourceHealth]:
-    known = {field.name for field in fields(SourceHealth)}
     try:
         stored = json.loads(_path(home).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:
             raise EvalshapeError(f"{_path(home)} is from a newer evalshape. Upgrade evalshape.")
-        return {
-            entry["name"]: SourceHealth(
-                **{
-                    key: datetime.fromisoformat(value) if key in _TIMES and value else value
-                    for key, value in entry.items()
-                    if key in known
-                }
-            )
-            for entry in stored["sources"]
-        }
+        entries = TypeAdapter(list[SourceHealth]).validate_python(stored["sources"])
+        return {entry.name: entry for entry in entries}
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return {}  # only counts of failures are lost, and the next rounds count them again
 

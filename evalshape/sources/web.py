@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
@@ -31,10 +32,10 @@ class _Session(requests.Session):
     def rebuild_auth(
         self, prepared_request: requests.PreparedRequest, response: requests.Response
     ) -> None:
-        if self.should_strip_auth(response.request.url or "", prepared_request.url or ""):
+        if self.should_strip_auth(response.url, prepared_request.url):  # type: ignore[no-untyped-call]
             for name in self.private_headers:
                 prepared_request.headers.pop(name, None)
-        super().rebuild_auth(prepared_request, response)
+        super().rebuild_auth(prepared_request, response)  # type: ignore[no-untyped-call]
 
 
 def fetch_http(source: Source, url: str, mirror: Mirror) -> None:
@@ -59,10 +60,13 @@ def fetch_http(source: Source, url: str, mirror: Mirror) -> None:
     mirror.keep_only({name})
 
 
-def status_error(status: int, retry_after: str | None) -> SourceError:
+def status_error(status: int, headers: Mapping[str, str]) -> SourceError:
     problem = f"HTTP {status} {responses.get(status, '')}".strip()
     if status in (408, 425, 429) or status >= 500:
-        return PassingError(problem, wait_seconds=_seconds_until(retry_after or ""))
+        # Hugging Face states the wait in a RateLimit header, as `"api";r=0;t=55`.
+        reset = re.search(r";\s*r=0\s*;\s*t=(\d+)", headers.get("ratelimit", ""))
+        wait = headers.get("retry-after", reset[1] if reset else "")
+        return PassingError(problem, wait_seconds=_seconds_until(wait))
     return SourceError(f"{problem}. Check the {'credentials' if status in (401, 403) else 'url'}")
 
 
@@ -80,7 +84,7 @@ def download_to(
                 if response.status_code in (200, 203):
                     _save(response, source, to)
                 elif not (response.status_code == 304 and conditions):
-                    raise status_error(response.status_code, response.headers.get("Retry-After"))
+                    raise status_error(response.status_code, response.headers)
                 return response
     # The libraries' own messages quote the address and headers, so none of them is passed on.
     except (requests.Timeout, urllib3.exceptions.TimeoutError):
