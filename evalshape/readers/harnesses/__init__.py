@@ -1,5 +1,32 @@
 """Readers for the output of eval harnesses."""
 
 from evalshape.readers.base import Reader
+from evalshape.readers.harnesses.evalplus import EvalPlusReader
+from evalshape.readers.harnesses.every_eval_ever import EveryEvalEverReader
+from evalshape.readers.harnesses.harbor import HarborReader
+from evalshape.readers.harnesses.helm import HelmReader
+from evalshape.readers.harnesses.inspect_ai import InspectReader
+from evalshape.readers.harnesses.lighteval import LightevalReader
+from evalshape.readers.harnesses.lm_eval import LmEvalReader
+from evalshape.readers.harnesses.promptfoo import PromptfooReader
+from evalshape.readers.harnesses.side_files import is_side_file
+from evalshape.readers.harnesses.swebench import SwebenchRunReader, SwebenchSubmissionReader
+from evalshape.readers.harnesses.swebench_leaderboard import SwebenchLeaderboardReader
+from evalshape.readers.harnesses.terminal_bench import TerminalBenchReader
 
-READERS: tuple[Reader, ...] = ()
+__all__ = ["READERS", "is_side_file"]
+
+READERS: tuple[Reader, ...] = (
+    InspectReader(),
+    LightevalReader(),
+    LmEvalReader(),
+    HelmReader(),
+    EveryEvalEverReader(),
+    SwebenchRunReader(),
+    SwebenchSubmissionReader(),
+    SwebenchLeaderboardReader(),
+    HarborReader(),
+    TerminalBenchReader(),
+    EvalPlusReader(),
+    PromptfooReader(),
+)

@@ -1,0 +1,230 @@
+"""Harbor job folders, which Terminal-Bench 2 uses too."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+
+from evalshape.readers.base import Dump, Unit
+from evalshape.readers.harnesses.gradebook import Gradebook
+from evalshape.readers.harnesses.sheet import Sheet
+from evalshape.readers.harnesses.sniffing import has_keys, is_array, present
+from evalshape.readers.harnesses.terminal_bench import submission_name
+from evalshape.readers.harnesses.values import describe_system, finite, moment, seconds_between
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+_NO_DATASET = "adhoc"
+Name = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class ModelInfo(msgspec.Struct):
+    name: str
+    provider: str | None = None
+
+
+class AgentInfo(msgspec.Struct):
+    name: Name
+    model_info: ModelInfo | None = None
+
+
+class AgentConfig(msgspec.Struct):
+    model_name: str | None = None
+    kwargs: dict[str, Any] | None = None
+
+
+class Config(msgspec.Struct):
+    agent: AgentConfig = msgspec.field(default_factory=AgentConfig)
+    agents: list[AgentConfig] = []
+    job_id: str | None = None
+
+
+class Spending(msgspec.Struct):
+    cost_usd: float | None = None
+
+
+class Step(msgspec.Struct):
+    agent_result: Spending | None = None
+
+
+class Verdict(msgspec.Struct):
+    rewards: dict[str, float | bool | None] | None = None
+
+
+class Setup(NamedTuple):
+    """A job can run several agents and models on several datasets."""
+
+    agent: str
+    model: str
+    dataset: str
+    effort: str = ""
+
+
+class Trial(msgspec.Struct):
+    task_name: Name
+    agent_info: AgentInfo
+    source: str | None = None
+    task_checksum: str | None = None
+    config: Config = msgspec.field(default_factory=Config)
+    agent_result: Spending | None = None
+    verifier_result: Verdict | None = None
+    reward_valid: bool | None = None
+    exception_info: dict[str, Any] | None = None
+    started_at: str | None = None
+    agent_execution: dict[str, Any] | None = None
+    step_results: list[Step] | None = None
+
+    def rewards(self) -> dict[str, float | bool | None]:
+        return (self.verifier_result.rewards if self.verifier_result else None) or {}
+
+    def setup(self) -> Setup:
+        info, agent = self.agent_info.model_info, self.config.agent
+        model = agent.model_name or "/".join(
+            filter(None, (info.provider, info.name) if info else ())
+        )
+        effort = str((agent.kwargs or {}).get("reasoning_effort") or "")
+        return Setup(self.agent_info.name, model, self.source or _NO_DATASET, effort)
+
+    def stats_key(self) -> str:
+        info = self.agent_info.model_info
+        names = (self.agent_info.name, info and info.name, self.source or _NO_DATASET)
+        return "__".join(name for name in names if name)
+
+
+class Figures(msgspec.Struct):
+    metrics: list[dict[str, Any]] = []
+
+
+class Stats(msgspec.Struct):
+    evals: dict[str, Figures] = {}
+
+
+class Job(msgspec.Struct):
+    stats: Stats
+    started_at: str | None = None
+    finished_at: str | None = None
+    trial_results: list[Trial] = []
+
+
+class HarborReader:
+    name = "harbor"
+
+    def claim(self, file: SourceFile) -> Unit | None:
+        if file.suffix != ".json" or is_array(file):
+            return None
+        if has_keys(file, "n_total_trials"):
+            parts = (*present(file.neighbour("config.json")), *file.neighbours("*/result.json"))
+            return Unit(file, parts=parts, identity=submission_name(file.folder) or "")
+        if _is_trial(file):
+            return Unit(file, identity=submission_name(file.folder.parent) or "")
+        return None
+
+    def read(self, unit: Unit, options: ReadOptions) -> Dump:
+        file, book = unit.file, Gradebook(options)
+        if is_lone_trial := _is_trial(file):
+            folder, trials = file.folder.parent, [file.json(Trial)]
+            job = Job(Stats(), trials[0].started_at)
+        else:
+            folder, job = file.folder, file.json(Job)
+            trials = [part.json(Trial) for part in unit.parts if part.name == "result.json"]
+            trials = trials or job.trial_results
+        by_setup = defaultdict(list)
+        for trial in trials:
+            by_setup[trial.setup()].append(trial)
+        keys = {setup: group[0].stats_key() for setup, group in by_setup.items()}
+        if not trials:
+            keys = _setups_in_stats(job, unit)
+            book.note("The job's trial folders are absent, so only its stated scores are kept.")
+        if not keys:
+            raise file.error("this Harbor job has no trials", "Let it finish, or copy it whole.")
+
+        n_setups = Counter(keys.values())
+        for setup, key in keys.items():
+            sheet = _sheet(book, setup, list(keys), folder)
+            sheet.run_at = moment(job.started_at)
+            if is_lone_trial:
+                sheet.attempt_group = sheet.attempt_group or trials[0].config.job_id or folder.name
+            metrics = _add_trials(sheet, by_setup[setup])
+            # Until a job ends, its figures leave out the trials that have no reward.
+            if key in job.stats.evals and n_setups[key] == 1 and (job.finished_at or not trials):
+                size = len({trial.task_name for trial in by_setup[setup]}) or None
+                _state(sheet, job.stats.evals[key], metrics, size)
+        if not is_lone_trial and not job.finished_at:
+            book.note("The job has not finished; the trials that have are kept.")
+        return book.dump()
+
+
+def _is_trial(file: SourceFile) -> bool:
+    return has_keys(file, "task_name", "trial_name", "trial_uri")
+
+
+def _setups_in_stats(job: Job, unit: Unit) -> dict[Setup, str]:
+    """From keys of the form `agent__model__dataset`, where the model has lost its provider."""
+    agents = [agent for part in unit.parts for agent in part.json(Config).agents]
+    full_names = {str(agent.model_name).partition("/")[2]: agent.model_name for agent in agents}
+    setups = {}
+    for key in job.stats.evals:
+        agent, _, rest = key.partition("__")
+        model, _, dataset = rest.rpartition("__")
+        full_name = (full_names.get(model) if model else None) or model
+        setups[Setup(agent or "agent", full_name, dataset or _NO_DATASET)] = key
+    return setups
+
+
+def _sheet(book: Gradebook, setup: Setup, setups: list[Setup], folder: Path) -> Sheet:
+    benchmark, model = setup.dataset, setup.model or setup.agent
+    if benchmark == _NO_DATASET:
+        benchmark = book.guess_benchmark(folder.parent.name or "harbor", "the folder")
+    rivals = [other for other in setups if other.dataset == setup.dataset]
+    submission = submission_name(folder)
+    if submission and len(rivals) == 1:
+        model = submission
+        book.note(f"The jobs in the submission {submission!r} count as attempts.")
+    elif sum((other.model or other.agent) == model for other in rivals) > 1:
+        model = f"{model} ({', '.join(filter(None, (setup.agent, setup.effort)))})"
+    sheet = book.sheet(benchmark, model)
+    sheet.attempt_group = submission
+    sheet.system = describe_system({"agent": setup.agent, "reasoning_effort": setup.effort})
+    return sheet
+
+
+def _add_trials(sheet: Sheet, trials: list[Trial]) -> list[str]:
+    found = list(dict.fromkeys(name for trial in trials for name in trial.rewards()))
+    metrics = sorted(found, key=lambda name: name != "reward") or ["reward"]
+    for trial in trials:
+        rewards = trial.rewards()
+        scores = {metric: finite(rewards.get(metric, 0)) for metric in metrics}
+        # Versions that write reward_valid leave such trials out of the mean; older ones count 0.
+        if trial.reward_valid is False:
+            scores = dict.fromkeys(metrics)
+        failure = (trial.exception_info or {}).get("exception_type")
+        sheet.add(
+            trial.task_name,
+            scores,
+            content_hash=f"harbor:{trial.task_checksum[:16]}" if trial.task_checksum else None,
+            is_error=not rewards or bool(failure and not any(scores.values())),
+            missing_reason=f"no valid reward ({failure})" if failure else "no valid reward",
+        )
+        spendings = [trial.agent_result, *(step.agent_result for step in trial.step_results or ())]
+        costs = [spent.cost_usd for spent in spendings if spent and spent.cost_usd is not None]
+        timing = trial.agent_execution or {}
+        sheet.spend(
+            trial.task_name,
+            cost=sum(costs) if costs else None,
+            seconds=seconds_between(timing.get("started_at"), timing.get("finished_at")),
+        )
+    return metrics
+
+
+def _state(sheet: Sheet, figures: Figures, metrics: list[str], size: int | None) -> None:
+    """One reward's figure is called `mean`; with several, each goes by its reward's name."""
+    mean = next((entry["mean"] for entry in figures.metrics if "mean" in entry), None)
+    if mean is not None:
+        sheet.state(metrics[0], mean, n_questions=size)
+    elif len(figures.metrics) == 1:
+        for name, value in figures.metrics[0].items():
+            if name in metrics or (size is None and name not in ("max", "min", "sum")):
+                sheet.state(name, value, n_questions=size)

@@ -1,0 +1,212 @@
+"""Inspect logs, as .eval or .json."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from evalshape.readers.base import Dump, Unit
+from evalshape.readers.harnesses.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.inspect_log import Log, Metric, Sample, StatedScore, load_log
+from evalshape.readers.harnesses.sheet import Sheet
+from evalshape.readers.harnesses.sniffing import has_keys, is_array, mentions
+from evalshape.readers.harnesses.values import count, describe_system, digest, finite, moment
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+_LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_SKILL_KEYS = ("subject", "category", "topic", "domain", "subset")
+_SYSTEM_SETTINGS = ("reasoning_effort", "reasoning_tokens", "effort")
+_SYSTEM_ARGUMENTS = ("revision", "model_path", "dtype", "torch_dtype", "quantization")
+_MEDIA_PLACEHOLDER = re.compile(r"\((Image|Audio|Video|Document|Data|Reasoning|Tool_use)\)")
+_SPREAD = re.compile(r"std|var|(^|_)ci(_|$)|(^|_)sem?$")
+_HASHED_CHARACTERS = 800  # summaries keep only the start of a long input
+
+
+class InspectReader:
+    name = "inspect"
+
+    def claim(self, file: SourceFile) -> Unit | None:
+        is_json_log = (
+            not is_array(file)
+            and has_keys(file, "eval")
+            and mentions(file, "task", "created")
+            and (mentions(file, "run_id") or mentions(file, "status"))
+        )
+        return Unit(file) if file.suffix == ".eval" or is_json_log else None
+
+    def read(self, unit: Unit, options: ReadOptions) -> Dump:
+        log, book = load_log(unit.file), Gradebook(options)
+        if not log.eval.task.strip() or not log.eval.model.strip():
+            raise unit.file.error("it names no task or no model", "Copy the log again.", "eval")
+        sheet = book.sheet(log.eval.task, log.eval.model)
+        sheet.run_at, sheet.system = moment(log.eval.created), _system(log)
+        samples = list({(str(s.id), s.epoch): s for s in log.samples or ()}.values())
+        if any(sample.id == "" for sample in samples):
+            raise unit.file.error("a sample has an empty id", "Give each sample an id.", "samples")
+        _add_samples(book, sheet, log, samples)
+        if samples:
+            _add_reductions(sheet, log)
+        else:
+            book.note("The log holds no samples, so only its stated scores are kept.")
+        for stated in log.stated_scores():
+            _state(sheet, log, stated, has_samples=bool(samples))
+        if log.status != "success":
+            book.note(f"The log's status is {log.status!r}; the samples that finished are kept.")
+        if log.invalidated:
+            book.note("The log has invalidated samples; they count, as in Inspect's own scores.")
+        return book.dump()
+
+
+def _system(log: Log) -> str:
+    plan_config = (log.plan or {}).get("config")
+    generation = {
+        **(plan_config if isinstance(plan_config, dict) else {}),
+        **(log.eval.model_generate_config or {}),
+    }
+    settings = {key: generation.get(key) for key in _SYSTEM_SETTINGS}
+    settings |= {key: (log.eval.model_args or {}).get(key) for key in _SYSTEM_ARGUMENTS}
+    return describe_system(settings | {"solver": log.eval.solver})
+
+
+def _to_float(value: object) -> float | None:
+    """As Inspect converts a score, except that a value it would not understand is unknown."""
+    if not isinstance(value, str):
+        return finite(value)
+    if value in _LETTERS:
+        return _LETTERS[value]
+    try:
+        return _WORDS[value.lower()] if value.lower() in _WORDS else finite(float(value))
+    except ValueError:
+        return None
+
+
+def _values(scorer: str, value: object) -> dict[str, object]:
+    if isinstance(value, dict):
+        return {f"{scorer}.{key}": part for key, part in value.items()}
+    return {scorer: value}
+
+
+def _metric_name(scorer: str | None, name: str) -> str:
+    """Inspect states each key of a dict value under its own name; repeated scorers get a digit."""
+    is_scorer = scorer is None or re.fullmatch(rf"{re.escape(scorer)}\d*", name)
+    return name if is_scorer else f"{scorer}.{name}"
+
+
+def _add_samples(book: Gradebook, sheet: Sheet, log: Log, samples: list[Sample]) -> None:
+    stated = [_metric_name(score.scorer, score.name) for score in log.stated_scores()]
+    declared = [str(scorer.get("name")) for scorer in log.eval.scorers or ()]
+    headline = (log.results.headline if log.results else None) or {}
+    if isinstance(scorer := headline.get("scorer"), str):
+        stated.insert(0, _metric_name(scorer, str(headline.get("score") or scorer)))
+    sheet.preferred_metrics = stated
+    only_scorer = next(iter([*stated, *declared]), "score")
+
+    all_values = []
+    for sample in samples:
+        values: dict[str, object] = {}
+        scores = sample.scores or ({only_scorer: sample.score} if sample.score else {})
+        for scorer, score in scores.items():
+            values |= _values(scorer, score.value)
+        all_values.append(values)
+    metrics = list(dict.fromkeys(name for values in all_values for name in values)) or [only_scorer]
+
+    cluster_key, strange = log.cluster_key(), set()
+    hashes: dict[str, str | None] = {}
+    for sample, values in zip(samples, all_values, strict=True):
+        question = str(sample.id)
+        if question not in hashes:
+            hashes[question] = _describe(sheet, question, sample, cluster_key)
+        numbers = {metric: _to_float(values.get(metric)) for metric in metrics}
+        reason = "the sample ended in an error" if sample.error else "not scored"
+        if None in numbers.values():
+            odd = {m for m in values if numbers[m] is None and isinstance(values[m], str | list)}
+            strange |= odd
+            reason = "the score is not a number or a grade" if odd else reason
+        sheet.add(
+            question,
+            numbers,
+            content_hash=hashes[question],
+            is_error=bool(sample.error),
+            missing_reason=reason,
+        )
+        usage = (sample.model_usage or {}).get(log.eval.model)  # a grader's cost is not the model's
+        sheet.spend(
+            question,
+            cost=usage.total_cost if usage else None,
+            seconds=sample.working_time or sample.total_time,
+        )
+    if strange:
+        book.note(
+            f"Some values of {listing(sorted(strange))} are neither numbers nor C, I, P, N, yes or "
+            "no. They are missing here, where Inspect's default counts them as 0."
+        )
+
+
+def _describe(sheet: Sheet, question: str, sample: Sample, cluster_key: str | None) -> str | None:
+    """Record what the question is, and return its content hash."""
+    text, metadata = _input_text(sample.input), sample.metadata or {}
+    cluster = metadata.get(cluster_key) if cluster_key else None
+    skill = next((metadata[key] for key in _SKILL_KEYS if isinstance(metadata.get(key), str)), None)
+    sheet.describe(
+        question, text=text, skill=skill, cluster=None if cluster is None else str(cluster)
+    )
+    return input_hash(text)
+
+
+def input_hash(text: str) -> str | None:
+    """Of the input alone: shuffled choices change the target, and solvers add the prompt."""
+    start = " ".join(text[: 4 * _HASHED_CHARACTERS].split())[:_HASHED_CHARACTERS]
+    return f"inspect:{digest(start)}" if start and "attachment://" not in start else None
+
+
+def _input_text(sample_input: str | list[dict[str, Any]]) -> str:
+    """The last user message: those before it are instructions and examples."""
+    if isinstance(sample_input, str):
+        return sample_input
+    asked = [message.get("content") for message in sample_input if message.get("role") == "user"]
+    content = asked[-1] if asked else ""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    parts = (str(part.get("text") or "") for part in content if isinstance(part, dict))
+    return "\n".join(part for part in parts if part and not _MEDIA_PLACEHOLDER.fullmatch(part))
+
+
+def _add_reductions(sheet: Sheet, log: Log) -> None:
+    """Reducers other than the mean become metrics of their own, such as `match,max`."""
+    for reduction in log.reductions or ():
+        if reducer := log.reducer(reduction.reducer):
+            for sample in reduction.samples:
+                if sample.sample_id not in (None, ""):
+                    values = _values(reduction.scorer, sample.value).items()
+                    scores = {f"{name},{reducer}": _to_float(value) for name, value in values}
+                    sheet.add(str(sample.sample_id), scores)
+
+
+def _state(sheet: Sheet, log: Log, stated: StatedScore, *, has_samples: bool) -> None:
+    name, epochs = _metric_name(stated.scorer, stated.name), max(log.eval.config.epochs or 1, 1)
+    if reducer := log.reducer(stated.reducer):
+        name = f"{name},{reducer}"
+    completed = log.results.completed_samples if log.results else None
+    n_questions = count(stated.scored_samples) or count((completed or 0) // epochs)
+    mean = _first_named(stated.metrics, "accuracy", "mean")
+    if mean:
+        error = _first_named(stated.metrics, "stderr", "bootstrap_stderr", "bootstrap_std")
+        sheet.state(
+            name,
+            mean.value,
+            sem=error.value if error else None,
+            n_questions=n_questions,
+            is_accuracy=mean.name.endswith("accuracy") and epochs == 1,
+        )
+    elif not has_samples:
+        for key in sorted(stated.metrics, key=lambda key: key != "all"):
+            if not _SPREAD.search(key):
+                value = stated.metrics[key].value
+                sheet.state(f"{name},{key}", value, n_questions=n_questions, is_comparable=False)
+
+
+def _first_named(metrics: dict[str, Metric], *names: str) -> Metric | None:
+    by_name = {key.rpartition("/")[2]: metric for key, metric in reversed(metrics.items())}
+    return next((by_name[name] for name in names if name in by_name), None)

@@ -1,0 +1,240 @@
+"""lighteval: a results file, its details files, or both."""
+
+from __future__ import annotations
+
+import glob
+import re
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+import msgspec
+
+from evalshape.readers.base import Dump, Unit
+from evalshape.readers.harnesses.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.lighteval_details import details
+from evalshape.readers.harnesses.lm_eval_tasks import question_id
+from evalshape.readers.harnesses.sheet import Sheet
+from evalshape.readers.harnesses.sniffing import has_keys
+from evalshape.readers.harnesses.values import (
+    FILE_TIME,
+    count,
+    describe_system,
+    digest,
+    is_corpus_metric,
+    moment,
+)
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+_DETAILS_NAME = re.compile(rf"details_(?P<task>.+)_(?P<time>{FILE_TIME})\.parquet")
+_TIME_AT_END = re.compile(rf"{FILE_TIME}$")
+_SEPARATE_VARIANTS = (
+    *("arc", "truthfulqa", "gpqa", "glue", "super_glue", "lambada", "race", "anli", "lcb"),
+    *("ethics", "bigbench", "bigbench_lite", "wikitext", "the_pile", "summarization"),
+)
+"""After these, the colon names a benchmark of its own and not a subject."""
+_SYSTEM_SETTINGS = ("revision", "dtype", "adapter_weights", "delta_weights", "base_model")
+
+
+class Results(msgspec.Struct):
+    config_general: dict[str, Any]
+    results: dict[str, dict[str, Any]]
+    config_tasks: dict[str, dict[str, Any]] | None = None
+
+    def task_config(self, task: str) -> dict[str, Any]:
+        configs = self.config_tasks or {}
+        return configs.get(task) or configs.get(task.rpartition("|")[0]) or {}
+
+
+class Task(NamedTuple):
+    benchmark: str
+    subject: str | None
+    suite: str
+    shots: str
+
+    @classmethod
+    def named(cls, name: str) -> Task:
+        """From `[suite|]task[:subject]|shots`."""
+        parts = name.split("|")
+        shots = parts.pop() if len(parts) > 1 and parts[-1].isdecimal() else ""
+        full = (parts[-1] or name).replace("hendrycksTest-", "mmlu:")
+        benchmark, _, subject = full.partition(":")
+        if benchmark in _SEPARATE_VARIANTS or not benchmark:
+            benchmark, subject = (benchmark, subject) if subject == "_average" else (full, "")
+        return cls(benchmark, subject or None, parts[0] if len(parts) > 1 else "", shots)
+
+
+class LightevalReader:
+    name = "lighteval"
+
+    def claim(self, file: SourceFile) -> Unit | None:
+        if file.suffix == ".json" and has_keys(file, "config_general"):
+            return Unit(file, parts=_details_of(file))
+        if not (match := _DETAILS_NAME.fullmatch(file.name)):
+            return None
+        if results := _results_of(file, match["time"]):
+            return Unit(file, context=(results,), identity=file.stem)
+        return Unit(file, identity=f"{_model_in_path(file)}/{file.stem}")
+
+    def read(self, unit: Unit, options: ReadOptions) -> Dump:
+        book, is_whole_run = Gradebook(options), not _DETAILS_NAME.fullmatch(unit.file.name)
+        results_file = unit.file if is_whole_run else next(iter(unit.context), None)
+        results = results_file.json(Results) if results_file else Results({}, {})
+        files = {_task_of(f, results): f for f in (unit.parts if is_whole_run else [unit.file])}
+        listed = [name for name in results.results if is_whole_run and name != "all"]
+        tasks = {name: Task.named(name) for name in [*listed, *files]}
+        averages = {name: task for name, task in tasks.items() if task.subject == "_average"}
+        tasks = {name: task for name, task in tasks.items() if name not in averages}
+        if not tasks:
+            raise unit.file.error("it lists no tasks", "Run lighteval again, or remove the file.")
+        if options.benchmark and len({task.benchmark for task in tasks.values()}) > 1:
+            averages = {}
+            for name, task in tasks.items():  # each task's ids start at 0
+                subject = ":".join(filter(None, task[:2]))
+                tasks[name] = task._replace(benchmark=options.benchmark, subject=subject)
+        model = str(
+            results.config_general.get("model_name")
+            or book.guess_model(_model_in_path(unit.file), "the folder")
+        )
+        stamp = _TIME_AT_END.search(unit.file.stem)
+        suffixes = _metric_suffixes(list(tasks.values()))
+
+        for name, task in tasks.items():
+            sheet, suffix = book.sheet(task.benchmark, model), suffixes[task._replace(subject=None)]
+            sheet.run_at = moment(stamp[0]) if stamp else None
+            sheet.system = _system(results, "" if suffix else task.shots) if results_file else None
+            size = count(results.task_config(name).get("effective_num_docs"))
+            if name in files:
+                has_repeats = (count(results.config_general.get("num_fewshot_seeds")) or 1) > 1
+                size = _add_details(sheet, files[name], task, suffix, has_repeats)
+            _state(sheet, results, name, suffix, skill=task.subject, size=size)
+        for name, task in averages.items():
+            if (key := task._replace(subject=None)) in suffixes:
+                _state(
+                    book.sheet(task.benchmark, model), results, name, suffixes[key], is_mean=False
+                )
+        if unlogged := [name for name in tasks if name not in files]:
+            book.note(
+                f"There is no details file for {listing(unlogged)}, so only the stated scores "
+                "are kept; lighteval writes one with --save-details."
+            )
+        return book.dump()
+
+
+def _below(file: SourceFile, top: str) -> tuple[str, ...] | None:
+    """The folders between the nearest one called `top` and the file."""
+    parts = file.folder.parts
+    return parts[len(parts) - parts[::-1].index(top) :] if top in parts else None
+
+
+def _details_of(results: SourceFile) -> tuple[SourceFile, ...]:
+    if not (stamp := _TIME_AT_END.search(results.stem)):
+        return ()
+    folders = [".", stamp[0]]
+    if (model := _below(results, "results")) is not None:
+        up = "../" * (len(model) + 1)
+        folders.append(up + glob.escape("/".join(("details", *model, stamp[0]))))
+    pattern = f"details_*_{stamp[0]}.parquet"
+    return tuple(file for folder in folders for file in results.neighbours(f"{folder}/{pattern}"))
+
+
+def _results_of(file: SourceFile, time: str) -> SourceFile | None:
+    folders = [".", ".."]
+    if below := _below(file, "details"):
+        folders.append("../" * (len(below) + 1) + "/".join(("results", *below[:-1])))
+    found = (file.neighbour(f"{folder}/results_{time}.json") for folder in folders)
+    return next(filter(None, found), None)
+
+
+def _model_in_path(file: SourceFile) -> str:
+    folders = _below(file, "details") or file.folder.parts[-2:]
+    named = [name for name in folders if not _TIME_AT_END.match(name)]
+    return "/".join(named if _below(file, "details") else named[-1:]) or "model"
+
+
+def _task_of(file: SourceFile, results: Results) -> str:
+    """Copies for Windows have other characters for the bar and the colon."""
+    match = _DETAILS_NAME.fullmatch(file.name)
+    task = match["task"] if match else file.stem
+    by_letters = {re.sub(r"[\W_]+", "_", name): name for name in results.results}
+    return task if task in results.results else by_letters.get(re.sub(r"[\W_]+", "_", task), task)
+
+
+def _metric_suffixes(tasks: list[Task]) -> dict[Task, str]:
+    """One benchmark run with several numbers of shots, or from two suites, keeps them apart."""
+    setups = defaultdict(set)
+    for task in tasks:
+        setups[task.benchmark].add(task._replace(subject=None))
+    suffixes = {}
+    for variants in setups.values():
+        for task in variants:
+            suite = f",{task.suite}" if len({other.suite for other in variants}) > 1 else ""
+            shots = f",{task.shots}-shot" if len({other.shots for other in variants}) > 1 else ""
+            suffixes[task] = suite + shots
+    return suffixes
+
+
+def _system(results: Results, shots: str) -> str:
+    general = results.config_general
+    config = general.get("model_config")
+    given = config if isinstance(config, dict) else {}
+    settings = {key: given.get(key) for key in _SYSTEM_SETTINGS}
+    settings["dtype"] = str(settings["dtype"] or general.get("model_dtype") or "").split(".")[-1]
+    chosen = {key: value for key, value in settings.items() if value not in ("main", "auto", False)}
+    return describe_system(chosen | {"shots": shots.lstrip("0")})
+
+
+def _add_details(sheet: Sheet, file: SourceFile, task: Task, suffix: str, has_repeats: bool) -> int:
+    n_seen: Counter[str] = Counter()
+    for detail in details(file):
+        # Sorted, because some tasks shuffle the choices, which the query lists.
+        words = " ".join(sorted(detail.text.split()))
+        own_id = detail.id or digest("\n".join([words, *sorted(detail.choices)]))
+        n_seen[own_id] += 1
+        if n_seen[own_id] > 1 and not has_repeats:  # ids restart in each split
+            own_id = f"{own_id}-{n_seen[own_id]}"
+        question = question_id(task.subject, own_id)
+        sheet.add(
+            question,
+            {name + suffix: score for name, score in detail.scores.items()},
+            content_hash=f"lighteval-{task.suite or 'task'}:{digest(words)}" if words else None,
+            log_likelihoods=detail.log_likelihoods,
+            right_choice=detail.right_choice,
+        )
+        sheet.describe(question, text=detail.text, skill=task.subject)
+    if not n_seen:
+        raise file.error("it holds no rows", "Run lighteval again, or remove the file.")
+    return len(n_seen) if has_repeats else n_seen.total()
+
+
+def _state(
+    sheet: Sheet,
+    results: Results,
+    name: str,
+    suffix: str,
+    *,
+    skill: str | None = None,
+    size: int | None = None,
+    is_mean: bool = True,
+) -> None:
+    row, config = results.results.get(name, {}), results.task_config(name)
+    entries = config.get("metrics") or config.get("metric")
+    settings = {
+        str(entry.get("metric_name")): entry
+        for entry in (entries if isinstance(entries, list) else ())
+        if isinstance(entry, dict)
+    }
+    for metric, score in row.items():
+        setting = settings.get(metric, {})
+        if setting.get("higher_is_better") is False:
+            sheet.demoted_metrics.add(metric + suffix)
+        elif not metric.endswith("_stderr") and not is_corpus_metric(metric):
+            sheet.preferred_metrics.append(metric + suffix)
+            sheet.state(
+                metric + suffix,
+                score,
+                skill=skill,
+                sem=row.get(f"{metric}_stderr") if is_mean else None,
+                n_questions=size,
+                is_comparable=is_mean and "mean" in str(setting.get("corpus_level_fn", "mean")),
+            )

@@ -1,0 +1,211 @@
+"""lm-evaluation-harness's results file: the model, the groups and the stated scores."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from evalshape.readers.harnesses.lm_eval_tasks import metric_name
+from evalshape.readers.harnesses.sheet import Sheet
+from evalshape.readers.harnesses.values import count, describe_system, finite, is_corpus_metric
+
+_NAME_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
+_SYSTEM_ARGUMENTS = (
+    *("revision", "subfolder", "dtype", "gguf_file", "lora_local_path", "quantization"),
+    *("load_in_4bit", "load_in_8bit", "autogptq", "gptqmodel", "enable_thinking"),
+)
+_DEFAULT_VALUES = ("main", "auto", "false", "none", "")
+_NOT_METRICS = ("alias", "name", "sample_len", "samples", "sample_count")
+
+
+class TaskConfig(msgspec.Struct):
+    dataset_path: Any = None
+    group: Any = None
+    num_fewshot: Any = None
+    metric_list: list[dict[str, Any]] | None = None
+    filter_list: list[dict[str, Any]] | None = None
+
+
+class Results(msgspec.Struct):
+    results: dict[str, dict[str, Any]]
+    config: dict[str, Any] = {}
+    configs: dict[str, TaskConfig] = {}
+    groups: dict[str, Any] = {}
+    group_subtasks: dict[str, list[str]] = {}
+    higher_is_better: dict[str, Any] = {}
+    n_samples: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict, name="n-samples")
+    model_name: str | None = None
+    chat_template: Any = None
+    system_instruction_sha: Any = None
+    date: Any = None
+
+    def model_arguments(self) -> dict[str, str]:
+        arguments = self.config.get("model_args") or {}
+        if isinstance(arguments, dict):
+            return {key: str(value) for key, value in arguments.items()}
+        pairs = (pair.partition("=") for pair in str(arguments).split(","))
+        return {key.strip(): value.strip() for key, _, value in pairs}
+
+    def model(self) -> str | None:
+        arguments = self.model_arguments()
+        named = (arguments[key] for key in _NAME_ARGUMENTS if arguments.get(key))
+        return self.model_name or next(named, None)
+
+    def system(self, task: str) -> str:
+        arguments = self.model_arguments()
+        settings: dict[str, object] = {
+            key: arguments[key]
+            for key in (*_SYSTEM_ARGUMENTS, *_NAME_ARGUMENTS[:3])
+            if arguments.get(key, "").lower() not in _DEFAULT_VALUES
+            and arguments[key] != self.model()
+        }
+        shots = self.configs[task].num_fewshot if task in self.configs else None
+        settings["shots"] = count(shots) or count(self.config.get("num_fewshot"))
+        settings["chat_template"] = "yes" if self.chat_template else None
+        settings["system_prompt"] = str(self.system_instruction_sha or "")[:8]
+        return describe_system(settings)
+
+    def tasks(self) -> list[str]:
+        return [
+            name
+            for name in self.results
+            if name in self.configs or not (self.group_subtasks.get(name) or name in self.groups)
+        ]
+
+    def leaves(self, group: str) -> list[str]:
+        found, pending, seen = [], [group], {group}
+        while pending:
+            name = pending.pop()
+            members = self.group_subtasks.get(name, [])
+            if not members and name != group:
+                found.append(name)
+            pending += [member for member in members if member not in seen]
+            seen.update(members)
+        return found
+
+    def subjects_by_group(self) -> dict[str, tuple[str, str]]:
+        """task -> (benchmark, subject), for groups that are not suites of separate benchmarks."""
+        subjects: dict[str, tuple[str, str]] = {}
+        for group in sorted(self.group_subtasks, key=lambda name: -len(self.leaves(name))):
+            tasks = self.leaves(group)
+            if len(tasks) > 1 and self._holds_subjects(group, tasks):
+                for task in tasks:
+                    subjects.setdefault(task, (group, task.removeprefix(f"{group}_") or task))
+        return subjects
+
+    def _holds_subjects(self, group: str, tasks: list[str]) -> bool:
+        configs = [self.configs.get(task, TaskConfig()) for task in tasks]
+        is_tag = any(config.group for config in configs)  # old versions average any label
+        signs = (
+            all(task.startswith(f"{group}_") for task in tasks),
+            len({str(config.dataset_path) for config in configs}) == 1,
+            bool(self.stated(group)) and not is_tag,
+        )
+        return len({frozenset(self.stated(task)) for task in tasks}) == 1 and sum(signs) >= 2
+
+    def filters(self, task: str) -> list[str]:
+        config = self.configs.get(task)
+        if config and config.filter_list:
+            return [str(entry.get("name")) for entry in config.filter_list]
+        keys = self.results.get(task, {})
+        return list(dict.fromkeys(key.partition(",")[2] for key in keys if "," in key))
+
+    def stated(self, name: str) -> dict[str, tuple[float, object]]:
+        """metric -> (score, standard error) for a task or group."""
+        row, stated = self.results.get(name, {}), {}
+        for key, value in row.items():
+            metric, comma, filter_name = key.partition(",")
+            score = finite(value)
+            if score is not None and metric not in _NOT_METRICS and not metric.endswith("_stderr"):
+                sem = row.get(f"{metric}_stderr{comma}{filter_name}")
+                stated[metric_name(metric, filter_name)] = (score, sem)
+        return stated
+
+    def size(self, task: str) -> int | None:
+        effective = self.n_samples.get(task, {}).get("effective")
+        return count(self.results.get(task, {}).get("sample_len")) or count(effective)
+
+    def metric_setting(self, task: str, metric: str, key: str) -> object:
+        entries = self.configs.get(task, TaskConfig()).metric_list or []
+        bare = metric.partition(",")[0]
+        return next((entry.get(key) for entry in entries if entry.get("metric") == bare), None)
+
+    def is_mean(self, task: str, metric: str) -> bool:
+        aggregation = self.metric_setting(task, metric, "aggregation")
+        return aggregation in (None, "mean", "nanmean") and not metric.startswith("inst_level")
+
+
+def state_scores(
+    sheet: Sheet, results: Results, subjects: Mapping[str, str | None], sizes: Mapping[str, int]
+) -> None:
+    """State the figures of one benchmark, whose tasks are the keys of `subjects`."""
+    first = next(iter(subjects))
+    metrics = [metric for metric in results.stated(first) if not is_corpus_metric(metric)]
+    sheet.preferred_metrics = metrics
+    for task, subject in subjects.items():
+        for metric, (score, sem) in results.stated(task).items():
+            if results.metric_setting(task, metric, "higher_is_better") is False:
+                sheet.demoted_metrics.add(metric)
+            elif not is_corpus_metric(metric):
+                sheet.state(
+                    metric,
+                    score,
+                    skill=subject,
+                    sem=sem,
+                    n_questions=sizes.get(task),
+                    is_comparable=results.is_mean(task, metric),
+                    is_accuracy=False if "mc2" in task else None,
+                )
+    if not subjects[first]:
+        return
+    groups = [name for name in results.group_subtasks if set(results.leaves(name)) == {*subjects}]
+    if not results.group_subtasks and sheet.benchmark in results.groups:
+        groups = [sheet.benchmark]
+    stated_by_group = next(filter(None, map(results.stated, groups)), {})
+    for metric in metrics:
+        if metric not in sheet.demoted_metrics:
+            _state_whole(sheet, results, metric, list(subjects), sizes, stated_by_group, groups)
+
+
+def _state_whole(
+    sheet: Sheet,
+    results: Results,
+    metric: str,
+    tasks: list[str],
+    sizes: Mapping[str, int],
+    stated_by_group: Mapping[str, tuple[float, object]],
+    groups: list[str],
+) -> None:
+    scores = _stated_by_each(results, tasks, metric)
+    total = sum(sizes[task] for task in tasks) if all(task in sizes for task in tasks) else None
+    weighted = None
+    if total and len(scores) == len(tasks):
+        weighted = sum(score * sizes[task] for task, score in scores.items()) / total
+    is_mean = all(results.is_mean(task, metric) for task in tasks)
+    if metric in stated_by_group:
+        score, sem = stated_by_group[metric]
+        children = _stated_by_each(results, results.group_subtasks.get(groups[0], []), metric)
+        # The file does not record weight_by_size, so the arithmetic has to show it.
+        is_unweighted = not _is_close(score, weighted) and any(
+            _is_close(score, sum(parts.values()) / len(parts))
+            for parts in (scores, children)
+            if parts
+        )
+        is_comparable = is_mean and not is_unweighted
+        sheet.state(metric, score, sem=sem, n_questions=total, is_comparable=is_comparable)
+    elif not sheet.n_attempts and len(tasks) > 1 and weighted is not None:
+        sheet.state(metric, weighted, n_questions=total, is_comparable=is_mean)
+    elif not sheet.n_attempts and len(scores) == len(tasks) > 1:
+        sheet.state(metric, sum(scores.values()) / len(scores), is_comparable=False)
+
+
+def _stated_by_each(results: Results, names: list[str], metric: str) -> dict[str, float]:
+    stated = {name: results.stated(name).get(metric) for name in names}
+    return {name: pair[0] for name, pair in stated.items() if pair}
+
+
+def _is_close(score: float, other: float | None) -> bool:
+    return other is not None and math.isclose(score, other, abs_tol=1e-9)

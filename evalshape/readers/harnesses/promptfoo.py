@@ -1,0 +1,171 @@
+"""promptfoo's output. A column, one provider with one prompt, is a model."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from evalshape.errors import ReadError
+from evalshape.readers.base import Dump, Unit
+from evalshape.readers.harnesses.gradebook import Gradebook
+from evalshape.readers.harnesses.promptfoo_records import PROVIDER_ERROR, Prompt, Row, layout, load
+from evalshape.readers.harnesses.sheet import Sheet
+from evalshape.readers.harnesses.values import describe_system, digest, finite, moment
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+_MAX_LABEL_CHARACTERS = 60
+_RUNTIME_VARIABLES = ("sessionId", "sessionIds", "_conversation")
+
+
+class Column(NamedTuple):
+    position: int | None
+    provider: str
+    prompt: str
+
+
+class Test(NamedTuple):
+    """`testIdx` is no identity: --repeat gives each repeat its own."""
+
+    variables: str
+    description: str
+    assertions: str
+
+
+class PromptfooReader:
+    name = "promptfoo"
+
+    def claim(self, file: SourceFile) -> Unit | None:
+        if layout(file) is None:
+            return None
+        return Unit(file, parts=_other_exports(file), identity=file.folder.name)
+
+    def read(self, unit: Unit, options: ReadOptions) -> Dump:
+        book, output = Gradebook(options), load(unit.file)
+        summary = output.results
+        if not summary.results:
+            raise unit.file.error("it holds no results", "Run the eval again, or remove the file.")
+        benchmark = ((output.config.description if output.config else None) or "").strip()
+        benchmark = benchmark or book.guess_benchmark(unit.file.folder.name, "the folder")
+        tests = [_test(row) for row in summary.results]
+        ids = _question_ids(tests)
+        by_column = defaultdict(list)
+        for row, test in zip(summary.results, tests, strict=True):
+            column = Column(row.prompt_idx, row.provider_name(), row.prompt.name())
+            by_column[column].append((row, test))
+        for column, model in _model_names(list(by_column)).items():
+            sheet = book.sheet(benchmark, model)
+            sheet.run_at = moment(summary.timestamp)
+            sheet.system = describe_system({"prompt": _short(column.prompt)})
+            for row, test in by_column[column]:
+                _add(sheet, row, ids[test], test)
+            if stated := _stated_column(column, summary.columns()):
+                _state(sheet, stated, len({test for _, test in by_column[column]}))
+        if unit.parts:
+            book.note("Other exports of the same run are not counted again.")
+        return book.dump()
+
+
+def _other_exports(file: SourceFile) -> tuple[SourceFile, ...]:
+    """One run can be written in several formats at once; the richest is read."""
+    poorer = {".json": ("*.jsonl", "*.csv"), ".jsonl": ("*.csv",)}.get(file.suffix, ())
+    exports = [other for pattern in poorer for other in file.neighbours(pattern) if layout(other)]
+    listed = b""
+    if file.suffix == ".json" and any(other.stem != file.stem for other in exports):
+        try:
+            listed = file.read_bytes().rpartition(b'"outputPath"')[2].partition(b"]")[0]
+        except ReadError:
+            return ()
+    return tuple(
+        other
+        for other in exports
+        if other.stem == file.stem or any(f'{s}{other.name}"'.encode() in listed for s in '"/\\')
+    )
+
+
+def _variables(row: Row) -> dict[str, str]:
+    given = row.test_case.vars or row.vars or {}
+    return {
+        name: value
+        if isinstance(value, str)
+        else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        for name, value in sorted(given.items())
+        if name not in _RUNTIME_VARIABLES and not name.startswith("__") and value != ""
+    }
+
+
+def _test(row: Row) -> Test:
+    case = row.test_case
+    return Test(
+        digest(json.dumps(_variables(row))),
+        (case.description or "").strip(),
+        digest(json.dumps(case.assertions, sort_keys=True)),
+    )
+
+
+def _question_ids(tests: list[Test]) -> dict[Test, str]:
+    """A test's description where that is its alone, else a hash of its variables."""
+    distinct = list(dict.fromkeys(tests))
+    n_described = Counter(test.description for test in distinct)
+    n_with_variables = Counter(test.variables for test in distinct)
+    ids = {}
+    for test in distinct:
+        if test.description and n_described[test.description] == 1:
+            ids[test] = test.description
+        else:
+            is_alone = n_with_variables[test.variables] == 1
+            ids[test] = test.variables if is_alone else digest("\n".join(test))
+    return ids
+
+
+def _short(label: str) -> str:
+    line = " ".join(label.split())
+    if len(line) <= _MAX_LABEL_CHARACTERS:
+        return line
+    return f"{line[: _MAX_LABEL_CHARACTERS - 8]}… {digest(line)[:6]}"
+
+
+def _model_names(columns: list[Column]) -> dict[Column, str]:
+    has_prompts = len({column.prompt for column in columns}) > 1
+    names, n_seen = {}, Counter[str]()
+    for column in sorted(columns, key=lambda column: column.position or 0):
+        name = f"{column.provider} | {_short(column.prompt)}" if has_prompts else column.provider
+        n_seen[name] += 1  # one provider can be listed twice, with other settings
+        names[column] = name if n_seen[name] == 1 else f"{name} ({n_seen[name]})"
+    return names
+
+
+def _add(sheet: Sheet, row: Row, question: str, test: Test) -> None:
+    is_error = row.failure_reason == PROVIDER_ERROR or bool(row.response and row.response.error)
+    named = {
+        f"{name},named" if name in ("success", "score") else name: finite(value)
+        for name, value in (row.named_scores or {}).items()
+    }
+    sheet.add(
+        question,
+        {"success": float(row.success), "score": finite(row.score), **named},
+        content_hash=f"promptfoo:{test.variables}",
+        is_error=is_error and not row.success,
+    )
+    if question not in sheet.questions:
+        category = (row.test_case.metadata or {}).get("category")
+        text = "\n".join(_variables(row).values()) or test.description
+        sheet.describe(question, text=text, skill=category if isinstance(category, str) else None)
+    if not is_error and not (row.response and row.response.cached):
+        sheet.spend(question, cost=row.cost, seconds=(row.latency_ms or 0) / 1000)
+
+
+def _stated_column(column: Column, stated: list[Prompt]) -> Prompt | None:
+    if column.position is not None:
+        return stated[column.position] if 0 <= column.position < len(stated) else None
+    same = [p for p in stated if (p.provider, p.name()) == (column.provider, column.prompt)]
+    return same[0] if len(same) == 1 else None
+
+
+def _state(sheet: Sheet, stated: Prompt, n_questions: int) -> None:
+    figures = {name: finite(value) or 0 for name, value in (stated.metrics or {}).items()}
+    n_rows = sum(figures.get(f"test{kind}Count", 0) for kind in ("Pass", "Fail", "Error"))
+    for metric, key in (("success", "testPassCount"), ("score", "score")):
+        if n_rows > 0 and key in figures:
+            sheet.state(metric, figures[key] / n_rows, n_questions=n_questions)

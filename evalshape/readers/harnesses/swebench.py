@@ -1,0 +1,202 @@
+"""SWE-bench's run reports and submission folders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from evalshape.readers.base import Dump, Unit
+from evalshape.readers.harnesses.gradebook import Gradebook
+from evalshape.readers.harnesses.sheet import Sheet
+from evalshape.readers.harnesses.sniffing import first_keys, is_array, mentions, present
+from evalshape.readers.harnesses.swebench_names import (
+    BOARD_SIZES,
+    Submission,
+    folder_date,
+    repository,
+    submission_in,
+)
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+METRIC = "resolved"
+DETAILS = "per_instance_details.json"
+_TOTALS = ("resolved_by_repo.json", "resolved_by_time.json")
+_LIST_KEYS = {"no_generation", "no_logs", "generated", "with_logs", "applied"}
+_MAX_UNSUBMITTED_SHARE = 0.1  # past this, the warehouse treats a model as partial
+
+InstanceId = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Detail(msgspec.Struct):
+    resolved: bool | int | None
+    cost: float | None = None
+
+
+class RunReport(msgspec.Struct):
+    total_instances: int
+    resolved_instances: int
+    resolved_ids: list[InstanceId] | None = None
+    unresolved_ids: list[InstanceId] = []
+    completed_ids: list[InstanceId] = []
+    empty_patch_ids: list[InstanceId] = []
+    error_ids: list[InstanceId] = []
+    incomplete_ids: list[InstanceId] = []
+
+
+class SolvedList(msgspec.Struct):
+    resolved: list[InstanceId]
+    generated: list[InstanceId] = []
+    no_generation: list[InstanceId] = []
+    no_logs: list[InstanceId] = []
+    install_fail: list[InstanceId] = []
+    reset_failed: list[InstanceId] = []
+    no_apply: list[InstanceId] = []
+    test_errored: list[InstanceId] = []
+    test_timeout: list[InstanceId] = []
+
+
+class Total(msgspec.Struct):
+    resolved: int
+    total: int
+
+
+class SwebenchRunReader:
+    name = "swebench-run"
+
+    def claim(self, file: SourceFile) -> Unit | None:
+        if not mentions(file, "total_instances") or is_array(file):
+            return None
+        keys = set(first_keys(file))
+        if "total_instances" in keys and keys & {"resolved_instances", "submitted_instances"}:
+            return Unit(file, identity="/".join((*file.folder.parts[-2:], file.stem)))
+        return None
+
+    def read(self, unit: Unit, options: ReadOptions) -> Dump:
+        file, book = unit.file, Gradebook(options)
+        report = file.json(RunReport)
+        if (
+            not 0 <= report.resolved_instances <= report.total_instances
+            or not report.total_instances
+        ):
+            raise file.error("its counts of instances are impossible", "Run the evaluation again.")
+        if file.stem in ("results", "report"):
+            sheet = _submission_sheet(book, file, submission_in(_submission_folder(file)), None)
+        else:
+            sheet = book.sheet(book.guess_benchmark(file.folder.name, "the folder"), file.stem)
+        total, unsubmitted = report.total_instances, report.incomplete_ids
+        is_partial = len(unsubmitted) > _MAX_UNSUBMITTED_SHARE * total
+        if report.resolved_ids is not None:
+            failed = [*report.unresolved_ids, *report.completed_ids, *report.empty_patch_ids]
+            errors = [*report.error_ids, *([] if is_partial else unsubmitted)]
+            _add_lists(sheet, report.resolved_ids, failed, errors)
+            for instance in unsubmitted if is_partial else ():
+                sheet.add(instance, {METRIC: None}, missing_reason="no prediction was submitted")
+            if sheet.n_attempts < total:
+                sheet.lists_only_solved, sheet.n_questions = True, total
+        if unsubmitted:
+            fate = "are missing" if is_partial else "count as failures, as on the leaderboard"
+            book.note(f"{len(unsubmitted)} of {total} instances have no prediction and {fate}.")
+        if (size := total - len(unsubmitted) * is_partial) > 0:
+            sheet.state(METRIC, report.resolved_instances / size, n_questions=size)
+        return book.dump()
+
+
+class SwebenchSubmissionReader:
+    name = "swebench-submission"
+
+    def claim(self, file: SourceFile) -> Unit | None:
+        identity = "/".join(_submission_folder(file).parts[-2:])
+        if file.name == DETAILS:
+            lists = (file.neighbour(f"results/{name}") for name in ("results.json", *_TOTALS))
+            return Unit(file, parts=present(*lists), identity=identity)
+        if file.suffix != ".json" or is_array(file):
+            return None
+        if not any(mentions(file, key) for key in (METRIC, *_LIST_KEYS)):
+            return None
+        keys = set(first_keys(file))
+        is_solved_list = bool(keys & {"no_generation", "no_logs"}) or (
+            bool(keys)
+            and (keys <= {METRIC, *_LIST_KEYS} or {METRIC, "generated"} <= keys)
+            and b"__" in file.text_head
+        )
+        if is_solved_list:
+            return Unit(file, parts=present(*map(file.neighbour, _TOTALS)), identity=identity)
+        return None
+
+    def read(self, unit: Unit, options: ReadOptions) -> Dump:
+        file, book = unit.file, Gradebook(options)
+        submission = submission_in(_submission_folder(file))
+        if file.name != DETAILS and file.stem != "results":
+            submission = Submission(None, file.stem, folder_date(file.stem))
+        counts = next(
+            (part.json(dict[str, Total]) for part in unit.parts if part.name in _TOTALS), {}
+        )
+        total = sum(entry.total for entry in counts.values())
+        if file.name == DETAILS:
+            details = file.json(dict[InstanceId, Detail])
+            sheet = _submission_sheet(book, file, submission, total or len(details))
+            add_details(sheet, details)
+        else:
+            lists = file.json(SolvedList)
+            sheet = _submission_sheet(book, file, submission, total)
+            errors = [*lists.no_logs, *lists.install_fail, *lists.reset_failed]
+            errors += [*lists.test_errored, *lists.test_timeout]
+            failed = [*lists.generated, *lists.no_generation, *lists.no_apply]
+            _add_lists(sheet, lists.resolved, failed, errors)
+            is_whole = bool(lists.generated) and sheet.n_attempts > len(set(lists.resolved))
+            size = total or BOARD_SIZES.get(options.benchmark or sheet.benchmark)
+            size = size or (sheet.n_attempts if is_whole else None)
+            if size is not None and size < sheet.n_attempts:
+                raise file.error(
+                    f"it lists {sheet.n_attempts} instances, but the benchmark has {size}",
+                    "Check its folder's name, or give the right one with --benchmark.",
+                )
+            sheet.lists_only_solved, sheet.n_questions = size != sheet.n_attempts, size
+            if size and not total:
+                sheet.state(METRIC, len(set(lists.resolved)) / size, n_questions=size)
+        if total > 0:
+            sheet.state(
+                METRIC, sum(entry.resolved for entry in counts.values()) / total, n_questions=total
+            )
+        return book.dump()
+
+
+def _submission_folder(file: SourceFile) -> Path:
+    return file.folder.parent if file.folder.name == "results" else file.folder
+
+
+def _submission_sheet(
+    book: Gradebook, file: SourceFile, submission: Submission, total: int | None
+) -> Sheet:
+    benchmark = submission.benchmark
+    by_size = {500: "swebench_verified", 2294: "swebench_test", 517: "swebench_multimodal"}
+    if not benchmark and total in by_size:
+        benchmark = book.guess_benchmark(by_size[total], f"its {total} instances")
+    if not benchmark:
+        folder = _submission_folder(file)
+        above = folder.parent if folder.name == submission.model else folder
+        benchmark = book.guess_benchmark(above.name or "swebench", "the folder")
+    sheet = book.sheet(benchmark, submission.model)
+    sheet.run_at = submission.submitted_at
+    return sheet
+
+
+def _add_lists(
+    sheet: Sheet, resolved: Iterable[str], failed: Iterable[str], errors: Iterable[str]
+) -> None:
+    solved, broken = set(resolved), set(errors)
+    for instance in sorted({*solved, *failed, *broken}):
+        is_solved = instance in solved
+        sheet.add(instance, {METRIC: is_solved}, is_error=instance in broken and not is_solved)
+        sheet.describe(instance, cluster=repository(instance))
+
+
+def add_details(sheet: Sheet, details: Mapping[str, Detail]) -> None:
+    for instance, detail in details.items():
+        sheet.add(instance, {METRIC: bool(detail.resolved)}, is_error=detail.resolved is None)
+        sheet.describe(instance, cluster=repository(instance))
+        sheet.spend(instance, cost=detail.cost)

@@ -1,0 +1,56 @@
+"""SWE-bench's boards, submission folders and instance ids."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from evalshape.readers.harnesses.values import moment
+
+BOARD_SIZES = {
+    "swebench_verified": 500,
+    "swebench_bash_only": 500,
+    "swebench_lite": 300,
+    "swebench_multilingual": 300,
+    "swebench_multimodal": 517,
+    "swebench_test": 2294,
+}
+_BOARDS = "verified|lite|test|full|multimodal|multilingual|bash[-_]only"
+_BOARD_FOLDER = re.compile(rf"(swe[-_]?bench[-_])?({_BOARDS})", re.I)
+_BOARD_PREFIX = re.compile(rf"swe[-_]?bench[-_]({_BOARDS})[-_](.+)", re.I)
+_INSTANCE_ID = re.compile(r"(.+__.+)-\d+")
+
+
+class Submission(NamedTuple):
+    benchmark: str | None
+    model: str
+    submitted_at: datetime | None
+
+
+def board_benchmark(board: str) -> str:
+    words = re.findall(r"[^\W_]+", re.sub(r"swe[-_ ]?bench", "", board.lower()))
+    return "_".join(["swebench", *(["test"] if words == ["full"] else words)])
+
+
+def submission_in(folder: Path) -> Submission:
+    """`<board>/<date>_<system>`, or `swebench_<board>_<date>_<system>`."""
+    if prefixed := _BOARD_PREFIX.fullmatch(folder.name):
+        return Submission(board_benchmark(prefixed[1]), prefixed[2], folder_date(prefixed[2]))
+    board = _BOARD_FOLDER.fullmatch(folder.parent.name)
+    # Any project can have a folder called test.
+    if board and board[0].lower() in ("test", "full") and folder.parent.parent.name != "evaluation":
+        board = None
+    benchmark = board_benchmark(board[2]) if board else None
+    return Submission(benchmark, folder.name or "submission", folder_date(folder.name))
+
+
+def folder_date(name: str) -> datetime | None:
+    match = re.match(r"(20\d\d)(\d\d)(\d\d)[-_]", name)
+    return moment("-".join(match.groups())) if match else None
+
+
+def repository(instance_id: str) -> str | None:
+    match = _INSTANCE_ID.fullmatch(instance_id)
+    return match[1] if match else None
