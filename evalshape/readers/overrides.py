@@ -1,0 +1,113 @@
+"""Applying --benchmark and --model, unless that would merge things that differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from evalshape.errors import ReadError
+from evalshape.readers.base import Dump, Run
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+
+class Overrides:
+    """Renames one dump: first each table of its results, then the rest."""
+
+    def __init__(self, file: SourceFile, options: ReadOptions) -> None:
+        self._file, self._benchmark, self._model = file, options.benchmark, options.model
+        self._models: set[str] = set()
+        self._benchmarks: set[str] = set()
+        self._benchmark_of_question: dict[str, str] = {}
+
+    def rename_results(self, table: pa.Table) -> pa.Table:
+        if self._model:
+            self._add_models(table["model"].unique().to_pylist())
+            table = _with_constant(table, "model", self._model)
+        if self._benchmark:
+            keys = ["benchmark", "question"]
+            pairs = table.select(keys).unify_dictionaries().group_by(keys, use_threads=False)
+            distinct = pairs.aggregate([])
+            columns = (distinct[key].cast(pa.string()).to_pylist() for key in keys)
+            self._add_questions(zip(*columns, strict=True))
+            table = _with_constant(table, "benchmark", self._benchmark)
+        return table
+
+    def rename_facts(self, dump: Dump) -> Dump:
+        if self._model:
+            dump = self._rename_model(dump, self._model)
+        if self._benchmark:
+            dump = self._rename_benchmark(dump, self._benchmark)
+        return dump
+
+    def _rename_model(self, dump: Dump, model: str) -> Dump:
+        described = {fact.model for fact in dump.model_facts}
+        if dump.is_metadata and len(described) > 1:
+            return dump  # a list of many models is already keyed by their final names
+        self._add_models(described)
+        self._add_models(run.model for run in dump.runs)
+        self._add_models(stated.model for stated in dump.reported_scores)
+        return replace(
+            dump,
+            runs=[replace(run, model=model) for run in dump.runs],
+            reported_scores=[replace(stated, model=model) for stated in dump.reported_scores],
+            model_facts=[replace(fact, model=model) for fact in dump.model_facts],
+        )
+
+    def _rename_benchmark(self, dump: Dump, benchmark: str) -> Dump:
+        stated, notes = dump.reported_scores, dump.notes
+        with_results = set(self._benchmarks)
+        every = with_results | {s.benchmark for s in stated} | {run.benchmark for run in dump.runs}
+        if len(every) > 1:
+            if every != with_results or any(run.lists_only_solved for run in dump.runs):
+                raise self._refusal("benchmark", f"it has scores on {_listed(every)}")
+            stated = []
+            notes = [*notes, f"{_listed(every)} were joined as {benchmark!r}."]
+            if dump.reported_scores:
+                notes.append("Their separate stated scores were left out.")
+        self._add_questions((fact.benchmark, fact.question) for fact in dump.question_facts)
+        runs: dict[str, Run] = {}
+        for run in dump.runs:
+            runs.setdefault(run.model, replace(run, benchmark=benchmark))
+        return replace(
+            dump,
+            runs=list(runs.values()),
+            reported_scores=[replace(score, benchmark=benchmark) for score in stated],
+            model_facts=[
+                replace(fact, benchmark=fact.benchmark and benchmark) for fact in dump.model_facts
+            ],
+            question_facts=[replace(fact, benchmark=benchmark) for fact in dump.question_facts],
+            notes=notes,
+        )
+
+    def _add_models(self, models: Iterable[str]) -> None:
+        self._models.update(models)
+        if len(self._models) > 1:
+            raise self._refusal("model", f"it holds the models {_listed(self._models)}")
+
+    def _add_questions(self, pairs: Iterable[tuple[str, str]]) -> None:
+        for benchmark, question in pairs:
+            self._benchmarks.add(benchmark)
+            first = self._benchmark_of_question.setdefault(question, benchmark)
+            if first != benchmark:
+                reason = f"{first!r} and {benchmark!r} each have a question {question!r}"
+                raise self._refusal("benchmark", reason)
+
+    def _refusal(self, kind: str, reason: str) -> ReadError:
+        return self._file.error(
+            f"{reason}, which --{kind} would merge",
+            f"Leave out --{kind}; to rename one, give it an alias in the settings.",
+        )
+
+
+def _listed(names: set[str]) -> str:
+    shown = ", ".join(map(repr, sorted(names)[:3]))
+    return f"{shown} and {len(names) - 3} more" if len(names) > 3 else shown
+
+
+def _with_constant(table: pa.Table, name: str, value: str) -> pa.Table:
+    column = pa.DictionaryArray.from_arrays(np.zeros(table.num_rows, np.int32), [value], safe=False)
+    return table.set_column(table.schema.get_field_index(name), name, column)

@@ -1,0 +1,110 @@
+"""The way in: `discover` finds units, and `read` turns one into checked results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pyarrow as pa
+
+from evalshape.errors import ReadError
+from evalshape.readers import limits
+from evalshape.readers.archives import Allowance, unpacked
+from evalshape.readers.base import Dump
+from evalshape.readers.catalogue import ARCHIVE, TABLE_READERS, check_reader_name, format_readers
+from evalshape.readers.discovery import Discovery, Found, assign, discover
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.source import SourceFile
+
+__all__ = ["Discovery", "Found", "discover", "read"]
+
+
+def read(found: Found, options: ReadOptions) -> Iterator[tuple[str, Dump]]:
+    """(reader name, dump) for the unit, or for each unit in an archive or sheet in a workbook.
+
+    Consume a dump's `results` before reading its other fields or asking for the next dump.
+    Whatever is wrong with the input is raised as `ReadError`, here or from `results`.
+    """
+    return _read(found, options, None, 0)
+
+
+def _read(
+    found: Found, options: ReadOptions, allowance: Allowance | None, depth: int
+) -> Iterator[tuple[str, Dump]]:
+    file = found.unit.file
+    with _clean_errors(file, found.reader):
+        if found.reader == ARCHIVE:
+            yield from _read_archive(file, options, allowance, depth)
+            return
+        for name, dump in _read_unit(found, options):
+            checked = Dump(is_metadata=dump.is_metadata)
+            checked.results = _checked_results(dump, checked, file, name, options)
+            yield name, checked
+
+
+def _read_unit(found: Found, options: ReadOptions) -> Iterator[tuple[str, Dump]]:
+    if found.reader in TABLE_READERS:
+        from evalshape.readers.tables.reader import read_tables
+
+        yield from read_tables(found.unit.file, replace(options, reader=found.reader))
+    else:
+        check_reader_name(found.reader)
+        yield found.reader, format_readers()[found.reader].read(found.unit, options)
+
+
+def _read_archive(
+    file: SourceFile, options: ReadOptions, allowance: Allowance | None, depth: int
+) -> Iterator[tuple[str, Dump]]:
+    if depth >= limits.MAX_ARCHIVE_DEPTH:
+        raise file.error(
+            f"archives are nested deeper than the limit of {limits.MAX_ARCHIVE_DEPTH}",
+            "Unpack the outer ones yourself.",
+        )
+    allowance = allowance or Allowance(limits.unpacked_allowance(file.path.stat().st_size))
+    is_empty = True
+    with unpacked(file, allowance) as members:
+        for found in assign(members, options).found:
+            for named_dump in _read(found, options, allowance, depth + 1):
+                is_empty = False
+                yield named_dump
+    if is_empty and depth == 0:
+        raise file.error(
+            f"none of its {len(members)} files holds results in a known format",
+            "Check that it is the right archive.",
+        )
+
+
+def _checked_results(
+    dump: Dump, checked: Dump, file: SourceFile, reader: str, options: ReadOptions
+) -> Iterator[pa.Table]:
+    """Stream the results of `dump`, then fill in the other fields of `checked`."""
+    from evalshape.readers.overrides import Overrides
+    from evalshape.readers.validation import check_facts, conforming
+
+    overrides = Overrides(file, options)
+    has_results = False
+    with _clean_errors(file, reader):
+        for table in dump.results:
+            if table.num_rows:
+                has_results = True
+                yield overrides.rename_results(conforming(table, file))
+        check_facts(dump, file, has_results=has_results)
+        vars(checked).update(vars(overrides.rename_facts(dump)), results=())
+    file.forget_head()
+
+
+@contextmanager
+def _clean_errors(file: SourceFile, reader: str) -> Iterator[None]:
+    try:
+        yield
+    except ReadError:
+        raise
+    except MemoryError as cause:
+        raise file.error("it does not fit in memory", "Split it into smaller files.") from cause
+    except Exception as cause:
+        raise file.error(
+            f"the {reader} reader could not make sense of it "
+            f"({type(cause).__name__}: {str(cause)[:300]})",
+            "Check that the file is whole, or name its format with --reader.",
+        ) from cause

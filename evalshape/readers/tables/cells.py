@@ -1,0 +1,237 @@
+"""Whole columns as names, scores, numbers or dates. Each distinct text is looked at once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from evalshape.errors import ReadError
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.tables import dates, spelling
+from evalshape.readers.tables.grid import Batch, Grid, as_text, is_text, joined
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+
+_ROUNDING_NOISE = 1e-9
+_FEW_DISTINCT = 256
+_SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0}
+
+
+def encoded(column: pa.Array) -> pa.DictionaryArray:
+    """As a dictionary of text, with "" for null."""
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    if not pa.types.is_dictionary(column.type):
+        column = (
+            as_text(column) if pa.types.is_nested(column.type) else column
+        ).dictionary_encode()
+    values, codes = column.dictionary, column.indices
+    if (
+        values.type == pa.string()
+        and codes.type == pa.int32()
+        and not (codes.null_count or values.null_count)
+    ):
+        return column
+    values, codes = as_text(values).fill_null(""), codes.cast(pa.int32())
+    if codes.null_count:
+        codes = codes.fill_null(len(values))
+        values = pa.concat_arrays([values, pa.array([""])])
+    return pa.DictionaryArray.from_arrays(codes, values, safe=False)
+
+
+def labels(column: pa.Array) -> pa.DictionaryArray:
+    """Cleaned text, "" where there is none. Nothing is taken for a number or for "NA"."""
+    column = encoded(column)
+    values = column.dictionary
+    if pc.all(pc.ascii_is_printable(values)).as_py() and pc.ascii_trim_whitespace(values).equals(
+        values
+    ):
+        return column
+    return recoded(column.indices.to_numpy(), [spelling.clean_name(v) for v in values.to_pylist()])
+
+
+def recoded(codes: Codes, values: Sequence[str]) -> pa.DictionaryArray:
+    """`values[codes]`, where `values` may repeat."""
+    distinct = pa.array(values, pa.string()).dictionary_encode()
+    if len(distinct.dictionary) < len(values):
+        codes = distinct.indices.to_numpy()[codes]
+    return pa.DictionaryArray.from_arrays(codes, distinct.dictionary, safe=False)
+
+
+def constant(value: str, n_rows: int) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(
+        np.zeros(n_rows, np.int32), pa.array([value], pa.string()), safe=False
+    )
+
+
+def texts(column: pa.Array) -> list[str]:
+    return list(labels(column).dictionary_decode().to_pylist())
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Cells as printed numbers, before any scale is applied."""
+
+    values: Floats
+    """NaN where the cell is unknown or unreadable."""
+    is_percent: Flags | None = None
+    is_unreadable: Flags | None = None
+
+
+def parse_scores(column: pa.Array) -> Parsed:
+    kind = column.type
+    if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        return Parsed(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    if kind == pa.string() and len(column) > 4096 and len(column[:4096].unique()) > _FEW_DISTINCT:
+        try:
+            filled = pc.if_else(pc.equal(column, ""), None, column)
+            return Parsed(filled.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        except pa.ArrowInvalid:
+            pass
+    column = encoded(column)
+    codes = column.indices.to_numpy()
+    scores = [spelling.parse_score(text) for text in column.dictionary.to_pylist()]
+    percents = [score is not None and score.is_percent for score in scores]
+    unreadable = [score is None for score in scores]
+    return Parsed(
+        np.array([math.nan if score is None else score.value for score in scores])[codes],
+        np.array(percents)[codes] if any(percents) else None,
+        np.array(unreadable)[codes] if any(unreadable) else None,
+    )
+
+
+class Cells:
+    """Reads the cells of one batch, and names the cell when one is wrong."""
+
+    def __init__(self, grid: Grid, batch: Batch, options: ReadOptions) -> None:
+        self.grid, self.batch, self.options = grid, batch, options
+
+    def error(self, row: int, position: int, problem: str, remedy: str) -> ReadError:
+        return self.grid.cell_error(self.batch, int(row), position, problem, remedy)
+
+    def shown(self, row: int, position: int) -> str:
+        return repr(str(self.batch.columns[position][int(row)].as_py()).strip()[:60])
+
+    def names(self, position: int, role: str) -> pa.DictionaryArray:
+        """Labels that every row must have."""
+        column = labels(self.batch.columns[position])
+        lengths = pc.binary_length(column.dictionary).to_numpy()
+        if not lengths.all() and not (by_row := lengths[column.indices.to_numpy()]).all():
+            remedy = "Fill it in, or remove the row."
+            raise self.error(by_row.argmin(), position, f"the {role} is empty", remedy)
+        return column
+
+    def parsed(self, positions: Sequence[int]) -> Parsed:
+        """These columns, one under another."""
+        parsed = parse_scores(joined([self.batch.columns[position] for position in positions]))
+        if parsed.is_unreadable is not None and parsed.is_unreadable.any():
+            index, row = divmod(int(parsed.is_unreadable.argmax()), self.batch.n_rows)
+            raise self.error(
+                row,
+                positions[index],
+                f"{self.shown(row, positions[index])} is not a score",
+                "Write a number, true or false, or leave the cell empty if it is unknown.",
+            )
+        return parsed
+
+    def scores(self, positions: Sequence[int]) -> Floats:
+        """Per-question scores on [0, 1], NaN where unknown, one column under another."""
+        parsed = self.parsed(positions)
+        values, scale = parsed.values, self.options.scale
+        if scale == "percent" or (
+            scale is None and all("%" in self.grid.names[p] for p in positions)
+        ):
+            values = values / 100
+        elif parsed.is_percent is not None:
+            values = np.where(parsed.is_percent, values / 100, values)
+        if not (np.fmin.reduce(values) < 0 or np.fmax.reduce(values) > 1):
+            return values
+        is_outside = (values < -_ROUNDING_NOISE) | (values > 1 + _ROUNDING_NOISE)
+        if not is_outside.any():
+            return np.clip(values, 0, 1)
+        index, row = divmod(int(is_outside.argmax()), self.batch.n_rows)
+        limits = "0 and 100" if scale == "percent" else "0 and 1"
+        hint = ", or pass --scale percent if the scores are percentages" * (scale is None)
+        problem = f"the score {self.shown(row, positions[index])} is not between {limits}"
+        raise self.error(row, positions[index], problem, f"Correct it{hint}.")
+
+    def numbers(self, position: int, *, is_required: bool = True) -> Floats:
+        """Costs, counts and the like, NaN where unknown. Durations with a unit become seconds."""
+        column = self.batch.columns[position]
+        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+            values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            return np.where(np.isinf(values), np.nan, values)
+        if len(column) > 4096 and is_text(column) and self.grid.decimal_mark != ",":
+            try:
+                values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
+                return np.where(np.isinf(values), np.nan, values)
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+                pass
+        column = encoded(column)
+        codes = column.indices.to_numpy()
+        distinct, units = np.full(len(column.dictionary), np.nan), set()
+        for code, text in enumerate(column.dictionary.to_pylist()):
+            if (
+                spelling.folded(text) in spelling.UNKNOWN
+                or spelling.folded(text) in spelling.FAULTS
+            ):
+                continue
+            digits, unit = spelling.split_amount(text) or ("", "")
+            mark = self._decimal_mark(digits)
+            number = spelling.parse_amount(digits, mark) if mark else None
+            units.add("s" if unit in _SECONDS else unit)
+            if number is not None and len(units - {""}) <= 1:
+                distinct[code] = number * _SECONDS.get(unit, 1.0)
+            elif is_required and (codes == code).any():
+                problem = "is not a plain number in the unit of the others"
+                if not mark:
+                    problem = "may have a decimal comma or a thousands separator"
+                remedy = "Write it with a decimal point and no separator or unit."
+                raise self.error((codes == code).argmax(), position, f"{text!r} {problem}", remedy)
+        return distinct[codes]
+
+    def _decimal_mark(self, digits: str) -> str | None:
+        if not spelling.could_be_grouped(digits):
+            return "."
+        if self.grid.delimiter == "," and "." in digits:
+            return "."
+        return self.grid.decimal_mark or (
+            "." if "." in digits or self.grid.delimiter == "," else None
+        )
+
+    def dates(self, position: int) -> list[date | None]:
+        codes, distinct = self.distinct_dates(position)
+        return [distinct[code] for code in codes.tolist()]
+
+    def distinct_dates(self, position: int) -> tuple[Codes, list[date | None]]:
+        column = self.batch.columns[position]
+        if pa.types.is_timestamp(column.type):
+            column = column.cast(pa.date32(), safe=False)
+        column = encoded(column)
+        codes, values = column.indices.to_numpy(), column.dictionary.to_pylist()
+        shown = dates.orders_shown(values)
+        order = self.options.date_order or (shown.pop() if len(shown) == 1 else None)
+        distinct: list[date | None] = []
+        for code, text in enumerate(values):
+            distinct.append(dates.parse_date(text, order))
+            if order is None and dates.needs_order(text):
+                problem = f"the date {text!r} may have the day or the month first"
+                remedy = "Pass --date-order day-first or --date-order month-first."
+            elif distinct[-1] is None and spelling.folded(text) not in spelling.UNKNOWN:
+                problem, remedy = (
+                    f"{text!r} is not a date",
+                    "Write it as 2025-01-31, or leave it empty.",
+                )
+            else:
+                continue
+            raise self.error((codes == code).argmax(), position, problem, remedy)
+        return codes, distinct

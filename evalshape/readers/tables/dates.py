@@ -1,0 +1,85 @@
+"""Dates as people and spreadsheets write them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+
+from evalshape.readers.tables.spelling import folded
+
+_MONTHS = "january february march april may june july august september october november december"
+_TIME = r"(?:[t ,_]+\d{1,2}[:.-]?\d\d.*)?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})([-/._]?)(\d\d?)\2(\d\d?){_TIME}")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
+_YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)(?:[-/](\d\d?))?")
+_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+
+
+def orders_shown(texts: Iterable[str]) -> set[str]:
+    """The orders that some of these dates can only be in."""
+    orders = set()
+    for text in texts:
+        if match := _YEAR_LAST.fullmatch(folded(text)):
+            if int(match[3]) > 12:
+                orders.add("month-first")
+            elif int(match[1]) > 12 or match[2] == ".":
+                orders.add("day-first")
+    return orders
+
+
+def needs_order(text: str) -> bool:
+    match = _YEAR_LAST.fullmatch(folded(text))
+    return match is not None and int(match[1]) != int(match[3])
+
+
+def parse_date(text: str, order: str | None) -> date | None:
+    """None if it is no date. A month or a year alone stands for its first day."""
+    text = folded(text)
+    try:
+        if match := _YEAR_AND_MONTH.fullmatch(text):
+            return date(int(match[1]), int(match[2] or 1), 1)
+        if re.fullmatch(r"[2-7]\d{4}([.,]\d+)?", text):
+            return _SPREADSHEET_DAY_ZERO + timedelta(days=int(text[:5]))
+        if re.fullmatch(r"1\d{9}(\d{3})?(\.\d+)?", text):
+            return datetime.fromtimestamp(int(text[:10]), UTC).date()
+        if (match := _YEAR_FIRST.fullmatch(text)) and (match[2] or len(match[3] + match[4]) == 4):
+            return date(int(match[1]), int(match[3]), int(match[4]))
+        if match := _YEAR_LAST.fullmatch(text):
+            day, month = (match[3], match[1]) if order == "month-first" else (match[1], match[3])
+            return date(_year(match[4]), int(month), int(day))
+        return _with_month_name(text)
+    except ValueError:
+        return None
+
+
+def date_in_name(name: str) -> datetime | None:
+    for match in _IN_NAME.finditer(name):
+        try:
+            return datetime(int(match[1]), int(match[3]), int(match[4]), tzinfo=UTC)
+        except ValueError:
+            continue
+    return None
+
+
+def _year(digits: str) -> int:
+    return int(digits) + (2000 if len(digits) == 2 else 0)
+
+
+def _with_month_name(text: str) -> date | None:
+    text = re.sub(r"\d\d?:\d\d\S*( ?[ap]m)?( [-+]\d{4})?", "", text)
+    months = [
+        number
+        for word in re.findall(r"[a-z]{3,}", text)
+        for number, name in enumerate(_MONTHS.split(), 1)
+        if name.startswith(word)
+    ]
+    numbers = re.findall(r"\d+", text)
+    if len(months) != 1 or not 1 <= len(numbers) <= 2:
+        return None
+    if len(numbers[0]) == 4:
+        return date(int(numbers[0]), months[0], int(numbers[1]) if numbers[1:] else 1)
+    if len(numbers) == 2 and len(numbers[1]) in (2, 4):
+        return date(_year(numbers[1]), months[0], int(numbers[0]))
+    return None

@@ -1,0 +1,122 @@
+"""A table as named columns in batches, whatever kind of file it came from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+import pyarrow as pa
+
+from evalshape.errors import ReadError
+from evalshape.readers.source import SourceFile
+from evalshape.readers.tables.roles import SUMMARIES, key
+
+_DECIMAL_COMMA = re.compile(r"\D?(0,\d+|[\d. \u00a0\u202f]+,(\d\d?|\d{4,}))\s*[^\d,.]{0,4}")
+_DECIMAL_POINT = re.compile(r"\D?(0\.\d+|[\d, ]+\.(\d\d?|\d{4,}))\s*[^\d,.]{0,4}")
+
+
+@dataclass(frozen=True)
+class Batch:
+    columns: dict[int, pa.Array]
+    """By position in the header. Each is text, or typed if the file has types."""
+    n_rows: int
+    place: Callable[[int], str]
+    """Where a row of this batch is in the file."""
+
+
+@dataclass
+class Grid:
+    file: SourceFile
+    names: list[str]
+    sample: Batch
+    """The first rows, with every column. The layout is worked out from them."""
+    read_batches: Callable[[Sequence[int]], Iterator[Batch]] | None = None
+    """All rows, with at least the given columns. None when `sample` is the whole table."""
+    title: str = ""
+    """The file's stem or the sheet's name: the benchmark of a table that names none."""
+    delimiter: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
+        if self.read_batches is None:
+            return iter([self.sample])
+        return self.read_batches(sorted(set(positions)))
+
+    def whole(self, positions: Sequence[int]) -> Batch:
+        """Every row at once, for tables that are small by nature."""
+        batches = list(self.batches(positions))
+        if len(batches) == 1:
+            return batches[0]
+
+        def place(row: int) -> str:
+            for batch in batches:
+                if row < batch.n_rows:
+                    break
+                row -= batch.n_rows
+            return batch.place(row)
+
+        columns = {p: joined([batch.columns[p] for batch in batches]) for p in positions}
+        return Batch(columns, sum(batch.n_rows for batch in batches), place)
+
+    def cell_error(
+        self, batch: Batch, row: int, position: int, problem: str, remedy: str
+    ) -> ReadError:
+        column = repr(self.names[position]) if self.names[position] else position + 1
+        return self.file.error(problem, remedy, f"{batch.place(row)}, column {column}")
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """The mark that the sample's unambiguous numbers use, if they agree."""
+        columns = list(self.sample.columns.values())[:200]
+        cells = set(
+            chain.from_iterable(column[:500].to_pylist() for column in columns if is_text(column))
+        )
+        marks = [
+            mark
+            for mark, pattern in ((",", _DECIMAL_COMMA), (".", _DECIMAL_POINT))
+            if any(cell and pattern.fullmatch(cell.strip()) for cell in cells)
+        ]
+        return marks[0] if len(marks) == 1 else None
+
+
+def is_text(column: pa.Array) -> bool:
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_nested(column.type):
+        return pa.array([None if v is None else str(v) for v in column.to_pylist()], pa.string())
+    return column.cast(pa.string())
+
+
+def joined(columns: Sequence[pa.Array]) -> pa.Array:
+    """One column under another. Where their types differ, they meet as text."""
+    if len(columns) == 1:
+        return columns[0]
+    kinds = {column.type for column in columns}
+    if len(kinds) > 1 and all(re.match("bool|u?int|float|double|null", str(k)) for k in kinds):
+        columns = [column.cast(pa.float64(), safe=False) for column in columns]
+    elif len(kinds) > 1 or pa.types.is_dictionary(columns[0].type):
+        columns = [as_text(column) for column in columns]
+    return pa.concat_arrays(columns)
+
+
+def batch_of_rows(rows: Sequence[Sequence[str]], width: int, place: Callable[[int], str]) -> Batch:
+    cells = pa.array(list(chain.from_iterable(zip(*rows, strict=True))), pa.string())
+    n_rows = len(rows)
+    return Batch({p: cells.slice(p * n_rows, n_rows) for p in range(width)}, n_rows, place)
+
+
+def is_totals_row(row: Sequence[str]) -> bool:
+    """A spreadsheet's last row: a word such as Total, then sums and empty cells."""
+    cells = [cell for cell in map(str.strip, row) if cell]
+    return (
+        len(cells) < len(row)
+        and key(cells[0]) in SUMMARIES
+        and not any(re.search(r"[^\W\deE]", cell) for cell in cells[1:])
+        and any(cell not in ("0", "1") for cell in cells[1:])
+    )

@@ -1,0 +1,109 @@
+"""Finding the separator and the header of delimited text, under any title rows."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from evalshape.readers import limits
+from evalshape.readers.decoding import wide_encoding
+from evalshape.readers.source import HEAD_BYTES, SourceFile
+from evalshape.readers.tables.roles import role_of
+
+_DELIMITERS = ("\t", ";", ",", "|")
+_SEP_LINE = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[\d.,]+\s*%?|true|false|yes|no|pass|fail", re.IGNORECASE)
+N_OPENING_ROWS = 40
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252"), error.end
+
+
+codecs.register_error("evalshape-1252", _as_windows_1252)
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
+
+
+def open_text(file: SourceFile) -> io.TextIOWrapper:
+    """With every line ending as a newline. Bytes that are not UTF-8 count as Windows-1252."""
+    stream = io.BytesIO(file.head) if 0 < len(file.head) < HEAD_BYTES else file.open()
+    if encoding := wide_encoding(file.head):
+        return io.TextIOWrapper(stream, encoding)
+    return io.TextIOWrapper(stream, "utf-8-sig", "evalshape-1252")
+
+
+def is_decoration(row: Sequence[str]) -> bool:
+    """An empty row, a code fence, or the rule under the header of a Markdown table."""
+    joined = "".join(row).strip()
+    return not joined or joined.startswith("```") or ("--" in joined and not joined.strip("-: "))
+
+
+@dataclass(frozen=True)
+class Header:
+    delimiter: str
+    names: list[str]
+    n_lines: int
+    """Lines up to and including the header."""
+    n_titles: int
+    rows: list[list[str]]
+    """The first few under it."""
+
+
+def find_header(lines: Sequence[str]) -> Header | None:
+    """`lines` are the first whole lines of a file."""
+    if not lines:
+        return None
+    stated = _SEP_LINE.match(lines[0])
+    opening = "".join(lines)
+    present = [stated[1]] if stated else [mark for mark in _DELIMITERS if mark in opening]
+    best: tuple[tuple[bool, int, float, int], Header] | None = None
+    for delimiter in present or [","]:
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        numbered = [
+            (reader.line_num, row)
+            for row in islice(reader, N_OPENING_ROWS)
+            if not is_decoration(row) and not (stated and reader.line_num == 1)
+        ]
+        if not numbered:
+            continue
+        rows = [row for _, row in numbered]
+        position = header_position(rows)
+        names, body = rows[position], rows[position + 1 :]
+        agreement = sum(len(row) == len(names) for row in body) / len(body) if body else 0.0
+        n_roles = sum(role_of(name) is not None for name in names[:50])
+        merit = (len(names) > 1 and agreement > 0.5, n_roles, agreement, -position)
+        if best is None or merit > best[0]:
+            best = merit, Header(delimiter, names, numbered[position][0], position, body)
+    return best[1] if best else None
+
+
+def header_position(rows: Sequence[Sequence[str]]) -> int:
+    """Which of these rows, none of them empty, names the columns.
+
+    Titles and export details fill fewer cells than it does, and group names above it are fewer
+    of the names that we know.
+    """
+    width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
+    filled = [sum(map(bool, row[1:])) + 1 for row in rows]
+    fullest = max(n for n, row in zip(filled, rows, strict=True) if len(row) <= width)
+
+    def merit(position: int) -> tuple[bool, int]:
+        row = rows[position]
+        is_comment = row[0].startswith("#") and row[0].strip() != "#" and len(row) != width
+        cells = [cell.strip() for cell in row[:50]]
+        n_roles = len({known[0] for cell in cells if (known := role_of(cell))})
+        if position and any(map(_NUMBER.fullmatch, cells)):
+            n_roles = 0
+        return not is_comment and (filled[position] >= 0.75 * fullest or n_roles > 1), n_roles
+
+    first = merit(0)
+    if first[0] and first[1] > 2:
+        return 0
+    return max(range(len(rows)), key=merit)

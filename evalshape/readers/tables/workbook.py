@@ -1,0 +1,98 @@
+"""Tables in spreadsheets: each visible sheet is one."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import python_calamine as calamine
+
+from evalshape.readers import limits
+from evalshape.readers.source import SourceFile
+from evalshape.readers.tables.grid import Grid, batch_of_rows, is_totals_row
+from evalshape.readers.tables.text import N_OPENING_ROWS, header_position, is_decoration
+
+_CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]{0,80}?r="([A-Z]{1,9})(\d{1,12})"')
+
+
+def workbook_grids(file: SourceFile) -> Iterator[Grid]:
+    """A grid for each sheet with rows under a header, titled with the sheet's name."""
+    data = file.read_bytes()
+    try:
+        _check_size(file, data)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [
+            (sheet.name, book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
+            for sheet in book.sheets_metadata
+            if sheet.visible == calamine.SheetVisibleEnum.Visible
+            and sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+    except BaseException as cause:
+        # A panic in calamine's Rust code does not arrive as an Exception.
+        is_panic = type(cause).__name__ == "PanicException"
+        if not (is_panic or isinstance(cause, calamine.CalamineError | zipfile.BadZipFile)):
+            raise
+        raise file.error(
+            f"it is not a whole, unprotected workbook ({cause})",
+            "Save it again, or export it as CSV.",
+        ) from cause
+    for name, values in sheets:
+        if grid := _sheet_grid(file, name, values):
+            yield grid
+
+
+def _sheet_grid(file: SourceFile, sheet: str, values: Sequence[Sequence[object]]) -> Grid | None:
+    texts = ([_text(value) for value in row] for row in values)
+    numbered = [(number, row) for number, row in enumerate(texts, 1) if not is_decoration(row)]
+    if not numbered:
+        return None
+    margin = min(next(p for p, cell in enumerate(row) if cell.strip()) for _, row in numbered)
+    numbered = [(number, row[margin:]) for number, row in numbered]
+    position = header_position([row for _, row in numbered[:N_OPENING_ROWS]])
+    header = numbered[position][1]
+    body = [(number, row) for number, row in numbered[position + 1 :] if row != header]
+    notes = [
+        f"Row {n} of {sheet!r} holds totals and was left out."
+        for n, row in body
+        if is_totals_row(row)
+    ]
+    body = [(number, row) for number, row in body if not (notes and is_totals_row(row))]
+    if not body:
+        return None
+    numbers, rows = zip(*body, strict=True)
+    batch = batch_of_rows(rows, len(header), partial(_place, sheet, numbers))
+    return Grid(file, [name.strip() for name in header], batch, title=sheet, notes=notes)
+
+
+def _text(value: object) -> str:
+    # Spreadsheets keep 15 digits; the rest is noise from binary fractions.
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _place(sheet: str, numbers: Sequence[int], row: int) -> str:
+    return f"sheet {sheet!r}, row {numbers[row]}"
+
+
+def _check_size(file: SourceFile, data: bytes) -> None:
+    """calamine allocates a sheet's whole rectangle, so one far-off cell could end the process."""
+    if not data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as packed:
+        allowance = min(limits.unpacked_allowance(len(data)), limits.MAX_WHOLE_FILE_BYTES)
+        if sum(member.file_size for member in packed.infolist()) > allowance:
+            raise file.error(
+                f"it unpacks to more than {limits.size_text(allowance)}, the limit for its size",
+                "Export it as CSV.",
+            )
+        for name in packed.namelist():
+            if "worksheets/" in name and (cells := _CELL_ADDRESS.findall(packed.read(name))):
+                letters = max({column for column, _ in cells}, key=lambda c: (len(c), c))
+                n_columns = sum((c - 64) * 26**power for power, c in enumerate(reversed(letters)))
+                if n_columns * max(int(row) for _, row in cells) > limits.MAX_SHEET_CELLS:
+                    raise file.error(
+                        f"a sheet spans more than the limit of {limits.MAX_SHEET_CELLS:,} cells",
+                        "Delete stray cells far from the table, or export it as CSV.",
+                    )
