@@ -44,8 +44,8 @@ def write_data_docs(
     folder: Path, results: Sequence[CheckResult], validations: Mapping[str, Any]
 ) -> None:
     """An index and a page a suite. They replace the last run's, so the folder never grows."""
-    from great_expectations.render.renderer import ValidationResultsPageRenderer
-    from great_expectations.render.view import DefaultJinjaSectionView
+    from great_expectations.render.renderer.page_renderer import ValidationResultsPageRenderer
+    from great_expectations.render.view.view import DefaultJinjaSectionView
 
     pages, links = {}, {}
     with quietly():
