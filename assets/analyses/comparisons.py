@@ -52,7 +52,9 @@ def _comparisons(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
         pairs, models.index[a], models.index[b], confidence, None if is_exact else n_pairs
     )
     is_stored = is_leading_or_near(a, b) | (len(order) <= _MOST_MODELS_STORED)
-    tables = {"comparisons": table[is_stored & (table["n_questions"] > 1)].assign(is_exact=is_exact)}
+    tables = {
+        "comparisons": table[is_stored & (table["n_questions"] > 1)].assign(is_exact=is_exact)
+    }
     if len(score) < 2:
         return tables
     if is_exact:

@@ -43,7 +43,9 @@ def axes_of(benchmark: Benchmark) -> pd.DataFrame:
     """By model: every number known of any, cost and latency first."""
     if benchmark.models.empty:
         own = benchmark.table("reported_scores").set_index("model")[["cost"]]
-        numbers = benchmark.table("model_numbers").pivot(index="model", columns="name", values="value")
+        numbers = benchmark.table("model_numbers").pivot(
+            index="model", columns="name", values="value"
+        )
     else:
         own, numbers = benchmark.models[["cost", "latency"]], benchmark.model_numbers
     columns = {name: own[name] for name in own if own[name].notna().any()}
@@ -95,8 +97,7 @@ def resampled_tables(
 
 
 def _frontiers(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
-    axes = axes_of(benchmark).iloc[:, :_MOST_AXES]
-    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in (*_TABLES, "notices")}
+    axes, problems = axes_of(benchmark).iloc[:, :_MOST_AXES], []
     if benchmark.models.empty:
         tables, resampled = {"equal": reported_table(benchmark)}, {}
     else:
@@ -107,34 +108,42 @@ def _frontiers(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
             except TooLittleData:
                 continue
             except InputError as error:
-                message = f"No scores under the rule {rule}: {error}"
-                parts["notices"].append(pd.DataFrame({"kind": ["bad_weights"], "message": message}))
-        tables, resampled = rule_tables(benchmark, weights), resampled_tables(benchmark, axes, weights)
-    for rule, table in tables.items():
-        score = table["score"].where(table["rank"].notna())
-        on_frontier = pd.Series(pd.NA, index=table.index, dtype="boolean")
-        for axis in axes:
-            standing = standings(score, axes[[axis]], resampled.get(rule))
-            if axis == "cost":
-                on_frontier = standing["on_frontier"].astype("boolean")
+                problems.append(f"No scores under the rule {rule}: {error}")
+        tables = rule_tables(benchmark, weights)
+        resampled = resampled_tables(benchmark, axes, weights)
+    frontiers, beaten = {}, {}
+    for axis in axes:
+        own = axes[[axis]]
+        for rule, table in tables.items():
+            score = table["score"].where(table["rank"].notna())
+            standing = standings(score, own, resampled.get(rule))
+            frontiers[rule, axis] = standing.assign(score=score, value=axes[axis]).loc[
+                standing.index
+            ]
             if len(standing) <= _MOST_MODELS_FOR_ALL_DOMINANCE:
-                beaten = dominance(score, axes[[axis]])
+                beaten[rule, axis] = dominance(score, own).set_index("model")
             else:
-                beaten = standing["dominated_by"].dropna().reset_index()
-            standing = standing.join(score).join(axes[axis].rename("value")).reset_index()
-            parts["frontiers"].append(standing.assign(rule=rule, axis=axis))
-            parts["dominance"].append(beaten.assign(rule=rule, axis=axis))
-        table = table.join(axes.reindex(columns=["cost"])).join(on_frontier.rename("on_frontier"))
-        parts["weighted_scores"].append(table.assign(rule=rule).reset_index())
-    filled = {name: [part for part in frames if len(part)] for name, frames in parts.items()}
-    return {name: pd.concat(frames, ignore_index=True) for name, frames in filled.items() if frames}
+                beaten[rule, axis] = standing[["dominated_by"]].dropna()
+    weighted = pd.concat(tables, names=["rule", "model"])
+    found = (
+        {"notices": pd.DataFrame({"kind": "bad_weights", "message": problems})} if problems else {}
+    )
+    if frontiers:
+        names = ["rule", "axis", "model"]
+        found["frontiers"] = pd.concat(frontiers, names=names).reset_index()
+        found["dominance"] = pd.concat(beaten, names=names).reset_index()
+    weighted["cost"], weighted["on_frontier"] = np.nan, pd.array([None] * len(weighted), "boolean")
+    if "cost" in axes:
+        weighted["cost"] = axes["cost"].reindex(weighted.index.get_level_values("model")).to_numpy()
+        on_frontier = pd.concat({rule: frontiers[rule, "cost"]["on_frontier"] for rule in tables})
+        weighted["on_frontier"] = on_frontier.astype("boolean").reindex(weighted.index)
+    return found | {"weighted_scores": weighted.reset_index()}
 
 
-_TABLES = ("weighted_scores", "frontiers", "dominance")
 ANALYSES = [
     Analysis(
         "frontiers",
-        _TABLES,
+        ("weighted_scores", "frontiers", "dominance"),
         _frontiers,
         reads=("model_numbers", "reported_scores"),
         on_scores_alone=True,

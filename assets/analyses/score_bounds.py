@@ -29,7 +29,9 @@ def _from_outcomes(benchmark: Benchmark) -> list[dict[str, Any]]:
             continue
         frame = benchmark.outcomes.scores
         if is_pass_fail((frame if len(members) == len(frame) else frame.loc[members]).to_numpy()):
-            rows.append({"pool": pool, "basis": "outcomes", **asdict(score_bounds(models["score"]))})
+            rows.append(
+                {"pool": pool, "basis": "outcomes", **asdict(score_bounds(models["score"]))}
+            )
     return rows
 
 

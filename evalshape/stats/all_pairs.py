@@ -58,7 +58,7 @@ def pair_table(
     pairs: Columns, a: pd.Index, b: pd.Index, confidence: Confidence, n_tests: int | None = None
 ) -> pd.DataFrame:
     """`n_tests` is the size of the whole family, where these pairs are only a part of it."""
-    p = p_values(pairs, confidence)
+    p, unclustered_p = p_values(pairs, confidence)
     adjusted = holm(p, n_tests)
     low, high = difference_interval(pairs, confidence)
     columns = {
@@ -74,6 +74,7 @@ def pair_table(
         "p_value": p,
         "holm_p_value": adjusted,
         "is_significant": adjusted < confidence.alpha,
+        "unclustered_holm_p_value": holm(unclustered_p, n_tests),
         "n_only_a": pairs["n_only_a"].astype(np.int64),
         "n_only_b": pairs["n_only_b"].astype(np.int64),
     }
@@ -89,11 +90,10 @@ def rank_table(
     lead = np.zeros((n_models, n_models), np.int8)
     lead[a, b] = np.sign(np.nan_to_num(pairs["difference"]))
     lead -= lead.T
-    for prefix, by_cluster in (("", True), ("unclustered_", False)):
-        if by_cluster or (pairs["n_clusters"] > 1).any():
-            p = np.full(lead.shape, np.nan)
-            p[a, b] = p[b, a] = p_values(pairs, confidence, by_cluster=by_cluster)
-            shown = lead * (holm(p) < confidence.alpha)
+    for prefix, by_pair in zip(("", "unclustered_"), p_values(pairs, confidence), strict=True):
+        p = np.full(lead.shape, np.nan)
+        p[a, b] = p[b, a] = by_pair
+        shown = lead * (holm(p) < confidence.alpha)
         # With gaps, the order on shared questions can differ from the order of the scores.
         table[f"{prefix}rank_low"] = np.minimum(1 + (shown < 0).sum(axis=1), table["rank"])
         table[f"{prefix}rank_high"] = np.maximum(n_models - (shown > 0).sum(axis=1), table["rank"])

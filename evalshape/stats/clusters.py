@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from evalshape.stats.frames import Floats, aligned
 
-CLUSTER_FIELDS = ("n_clusters", "clustered_sem", "cr2_sem", "degrees_of_freedom", "cluster_size")
+CLUSTER_FIELDS = (
+    "n_clusters",
+    "clustered_sem",
+    "cr2_sem",
+    "degrees_of_freedom",
+    "evenness",
+    "cluster_size",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +60,9 @@ def cluster_errors(sums: Floats, sizes: NDArray[Any]) -> dict[str, Floats]:
     """`CLUSTER_FIELDS` for each row, from its clusters' sums and sizes (rows or 1 × clusters).
 
     `clustered_sem` has the factor G/(G − 1). `cr2_sem` and `degrees_of_freedom` are Bell and
-    McCaffrey's, which stay honest for few or uneven clusters. All are NaN below two clusters.
+    McCaffrey's, which stay honest for few or uneven clusters. `evenness` is 1 for equal clusters
+    (see `clustered_quantile`), and `cluster_size` is the mean size of a question's cluster.
+    All but `n_clusters` are NaN below two clusters.
     """
     n_clusters = np.count_nonzero(sizes, axis=1).astype(np.float64)
     n = np.where(n_clusters > 1, sizes.sum(axis=1), np.nan)
@@ -59,17 +70,49 @@ def cluster_errors(sums: Floats, sizes: NDArray[Any]) -> dict[str, Floats]:
     squares = np.square(sums - shares * sums.sum(axis=1, keepdims=True))
     overlap = shares**2 / (1 - shares)
     spread = (shares**2).sum(axis=1) + overlap.sum(axis=1) ** 2 - (overlap**2).sum(axis=1)
+    others = np.maximum(n_clusters - 1, 1)
+    log_odds = np.log(np.where(sizes > 0, shares / (1 - shares), 1)).sum(axis=1)
     fields = (
         n_clusters,
-        np.sqrt(squares.sum(axis=1) * n_clusters / np.maximum(n_clusters - 1, 1)) / n,
+        np.sqrt(squares.sum(axis=1) * n_clusters / others) / n,
         np.sqrt((squares / (1 - shares)).sum(axis=1)) / n,
         1 / spread,
+        np.sqrt(others * np.exp((log_odds + np.log(others)) / others)) + 0 * n,
         (shares * sizes).sum(axis=1),
     )
     return {
         name: np.broadcast_to(field, len(sums))
         for name, field in zip(CLUSTER_FIELDS, fields, strict=True)
     }
+
+
+def clustered_quantile(errors: Mapping[str, Floats], tail: float) -> Floats:
+    """How many `cr2_sem` an estimate lies above the truth with chance `tail`.
+
+    Satterthwaite's t is right near 5% but far too cautious in the tails that Holm's correction
+    reaches: with SWE-bench's twelve repositories it could not tell 79% from 1%. There Okamoto's
+    bound is tighter: t with G − 1 degrees of freedom over `evenness`, which is the root of
+    the geometric over the arithmetic mean of the CR2 estimator's eigenvalues.
+    """
+    satterthwaite = t_quantile(errors["degrees_of_freedom"], tail)
+    return np.minimum(
+        satterthwaite, t_quantile(errors["n_clusters"] - 1, tail) / errors["evenness"]
+    )
+
+
+def clustered_tail(errors: Mapping[str, Floats], t: Floats) -> Floats:
+    """The inverse of `clustered_quantile`."""
+    satterthwaite = special.stdtr(errors["degrees_of_freedom"], -t)
+    tail: Floats = np.minimum(
+        satterthwaite, special.stdtr(errors["n_clusters"] - 1, -t * errors["evenness"])
+    )
+    return tail
+
+
+def t_quantile(degrees_of_freedom: Floats, tail: float) -> Floats:
+    distinct, places = np.unique(degrees_of_freedom, return_inverse=True)
+    quantiles: Floats = -special.stdtrit(distinct, tail)[places]
+    return quantiles
 
 
 def without_correction(errors: dict[str, Floats]) -> Floats:

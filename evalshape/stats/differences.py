@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from evalshape.stats.clusters import CLUSTER_FIELDS, Clusters, cluster_errors
+from evalshape.stats.clusters import (
+    CLUSTER_FIELDS,
+    Clusters,
+    cluster_errors,
+    clustered_quantile,
+    clustered_tail,
+    t_quantile,
+)
 from evalshape.stats.frames import Floats, has_missing, is_pass_fail
 from evalshape.stats.intervals import Confidence
 from evalshape.stats.scores import joined, mean_errors
@@ -44,29 +51,33 @@ def differences(values: Floats, a: Rows, b: Rows, clusters: Clusters | None) -> 
     return pairs | _clustered(values, a, b, clusters)
 
 
-def p_values(pairs: Columns, confidence: Confidence, *, by_cluster: bool = True) -> Floats:
-    """Two-sided, for no difference. NaN below two shared questions."""
-    size = np.abs(pairs["difference"])
-    tests = _tests(pairs, confidence, by_cluster)
-    p = np.full(len(size), np.nan)
-    for sem, degrees_of_freedom in tests:
+def p_values(pairs: Columns, confidence: Confidence) -> tuple[Floats, Floats]:
+    """Two-sided, for no difference: allowing for clusters, then not. NaN below two questions."""
+
+    def t(sem: str) -> Floats:
+        size = np.abs(pairs["difference"])
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.where(size > 0, size / sem, 0 * sem)
-        tail = special.ndtr(-t) if degrees_of_freedom is None else special.stdtr(degrees_of_freedom, -t)
-        p = np.fmax(p, 2 * tail)
-    return p
+            return np.where(size > 0, size / pairs[sem], 0 * pairs[sem])
+
+    plain = 2 * special.stdtr(pairs["n_questions"] - 1, -t("paired_sem"))
+    if confidence.interval == "textbook":
+        clustered = 2 * special.stdtr(pairs["n_clusters"] - 1, -t("clustered_sem"))
+        return np.where(np.isnan(clustered), plain, clustered), plain
+    plain = np.maximum(plain, 2 * special.ndtr(-t("least_sem")))
+    return np.fmax(plain, 2 * clustered_tail(pairs, t("cr2_sem"))), plain
 
 
 def difference_interval(pairs: Columns, confidence: Confidence) -> tuple[Floats, Floats]:
     """It leaves out zero exactly when the p-value is under 1 − level."""
-    difference = pairs["difference"]
-    half = np.full(len(difference), np.nan)
-    for sem, degrees_of_freedom in _tests(pairs, confidence, by_cluster=True):
-        quantile = confidence.z if degrees_of_freedom is None else confidence.t(degrees_of_freedom)
-        half = np.fmax(half, quantile * sem)
-    low, high = difference - half, difference + half
+    difference, tail = pairs["difference"], confidence.alpha / 2
+    half = t_quantile(pairs["n_questions"] - 1, tail) * pairs["paired_sem"]
     if confidence.interval == "textbook":
-        return low, high
+        clustered = t_quantile(pairs["n_clusters"] - 1, tail) * pairs["clustered_sem"]
+        half = np.where(np.isnan(clustered), half, clustered)
+        return difference - half, difference + half
+    half = np.maximum(half, confidence.z * pairs["least_sem"])
+    half = np.fmax(half, clustered_quantile(pairs, tail) * pairs["cr2_sem"])
+    low, high = difference - half, difference + half
     # When a few wins all go one way, the truth lies beyond the t interval on that side more
     # often than it should. The Cornish-Fisher term for skew moves that end out.
     skew = np.where(pairs["squares"] > 1e-9, pairs["cubes"] / np.maximum(pairs["squares"], 1e-9), 0)
@@ -74,19 +85,6 @@ def difference_interval(pairs: Columns, confidence: Confidence) -> tuple[Floats,
     low = np.maximum(low + np.minimum(shift, 0), np.where(low > 0, low / 2, -1))
     high = np.minimum(high + np.maximum(shift, 0), np.where(high < 0, high / 2, 1))
     return low, high
-
-
-def _tests(
-    pairs: Columns, confidence: Confidence, by_cluster: bool
-) -> list[tuple[Floats, Floats | None]]:
-    """Errors with their degrees of freedom (None for normal). The most cautious one decides."""
-    plain = (pairs["paired_sem"], pairs["n_questions"] - 1.0)
-    is_clustered = (pairs["n_clusters"] > 1) & by_cluster
-    if confidence.interval == "textbook":
-        sem = np.where(is_clustered, pairs["clustered_sem"], plain[0])
-        return [(sem, np.where(is_clustered, pairs["n_clusters"] - 1, plain[1]))]
-    clustered = [(pairs["cr2_sem"], pairs["degrees_of_freedom"])] if is_clustered.any() else []
-    return [plain, (pairs["least_sem"], None), *clustered]
 
 
 def _moments(values: Floats, a: Rows, b: Rows, is_binary: bool) -> Columns:

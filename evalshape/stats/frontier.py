@@ -84,7 +84,9 @@ def frontier_of(
     members = tuple(standing.index[standing["on_frontier"]])
     standing = standing.astype({"on_frontier": "boolean", "n_dominators": "Int64"})
     shown = axes.rename(columns=lambda name: f"{name}_axis" if name in table else name)
-    models = pd.concat([table, shown, standing.drop(columns="n_draws").reindex(table.index)], axis=1)
+    models = pd.concat(
+        [table, shown, standing.drop(columns="n_draws").reindex(table.index)], axis=1
+    )
     return Frontier(members[0], members, models, dominance(score, signed))
 
 
@@ -150,9 +152,10 @@ def checked_axes(costs: Any, models: pd.Index) -> pd.DataFrame:
         numbers = pd.to_numeric(raw, errors="coerce").to_numpy(np.float64, na_value=np.nan)
         is_bad = raw.notna().to_numpy() & ~np.isfinite(numbers)
         if is_bad.any():
+            model, value = models[is_bad].tolist()[0], raw[is_bad].tolist()[0]
             raise InputError(
-                f"The {name} of model {models[is_bad].tolist()[0]!r} is {raw[is_bad].tolist()[0]!r},"
-                " not a finite number. Use NaN where it is unknown."
+                f"The {name} of model {model!r} is {value!r}, not a finite number."
+                " Use NaN where it is unknown."
             )
         columns[name] = numbers
     return pd.DataFrame(columns, index=models)

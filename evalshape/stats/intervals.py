@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from evalshape.errors import InputError, unknown_name
+from evalshape.stats.clusters import clustered_quantile
 from evalshape.stats.frames import Floats
 
 Interval = Literal["small_sample", "textbook"]
@@ -39,11 +40,6 @@ class Confidence:
     def z(self) -> float:
         return float(special.ndtri(1 - self.alpha / 2))
 
-    def t(self, degrees_of_freedom: Floats) -> Floats:
-        distinct, places = np.unique(degrees_of_freedom, return_inverse=True)
-        quantiles: Floats = special.stdtrit(distinct, 1 - self.alpha / 2)[places]
-        return quantiles
-
 
 def score_interval(errors: Mapping[str, Floats], confidence: Confidence) -> tuple[Floats, Floats]:
     """The interval of each mean score, from the columns of `scores.mean_errors`."""
@@ -69,7 +65,7 @@ def _effective_size(errors: Mapping[str, Floats], confidence: Confidence) -> Flo
         return 1 / variance
     fading = _HALF_FADED_AT / (_HALF_FADED_AT + n * score * (1 - score))
     assumed = variance * (1 + _ASSUMED_CORRELATION * fading * (errors["cluster_size"] - 1))
-    widened = errors["cr2_sem"] * confidence.t(errors["degrees_of_freedom"]) / z
+    widened = errors["cr2_sem"] * clustered_quantile(errors, confidence.alpha / 2) / z
     seen = widened**2 / np.maximum(score * (1 - score), 1e-12)
     size: Floats = 1 / np.fmax(variance, np.fmax(assumed, seen))
     return size

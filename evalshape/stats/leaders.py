@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from numpy.typing import NDArray
 
-from evalshape.stats.clusters import Clusters
+from evalshape.stats.clusters import Clusters, clustered_quantile, t_quantile
 from evalshape.stats.differences import Columns, Rows, differences
 from evalshape.stats.frames import Floats, row_blocks, sums_and_counts
 from evalshape.stats.intervals import Confidence
@@ -17,7 +17,7 @@ N_NEIGHBOURS = 2
 _BLOCK_MODELS = 16
 
 
-def is_leading_or_near(a: Rows, b: Rows) -> np.typing.NDArray[np.bool_]:
+def is_leading_or_near(a: Rows, b: Rows) -> NDArray[np.bool_]:
     """For places a < b in the order of the scores."""
     return (b < N_LEADERS) | (b - a <= N_NEIGHBOURS)
 
@@ -53,8 +53,8 @@ def bounded_rank_table(
     lead = joined([mean_errors(values[rows[block]] - pass_shares, clusters) for block in blocks])
     tail = confidence.alpha / 2 / (len(rows) - 1)
     n = lead["n_questions"]
-    plain = -special.stdtrit(n - 1, tail) * np.maximum(lead["sem"], 1 / n)
-    clustered = -special.stdtrit(lead["degrees_of_freedom"], tail) * lead["cr2_sem"]
+    plain = t_quantile(n - 1, tail) * np.maximum(lead["sem"], 1 / n)
+    clustered = clustered_quantile(lead, tail) * lead["cr2_sem"]
     table = pd.DataFrame({"rank": ranks(score).astype(np.int64)})
     for prefix, half in (("", np.fmax(plain, clustered)), ("unclustered_", plain)):
         half = np.nan_to_num(half, nan=np.inf)

@@ -33,6 +33,7 @@ class Comparison:
     ci_low: float
     ci_high: float
     p_value: float
+    unclustered_p_value: float
     is_significant: bool
     verdict: str
     only_a: tuple[Hashable, ...] = field(repr=False)
@@ -64,8 +65,7 @@ def compare(
     if not cluster_correction:
         pairs["clustered_sem"] = without_correction(pairs)
     pairs["ci_low"], pairs["ci_high"] = difference_interval(pairs, confidence)
-    pairs["p_value"] = p_values(pairs, confidence)
-    pairs["unclustered_p_value"] = p_values(pairs, confidence, by_cluster=False)
+    pairs["p_value"], pairs["unclustered_p_value"] = p_values(pairs, confidence)
     found = {name: float(column[0]) for name, column in pairs.items()}
     return Comparison(
         model_a=a,
@@ -81,6 +81,7 @@ def compare(
         ci_low=found["ci_low"],
         ci_high=found["ci_high"],
         p_value=found["p_value"],
+        unclustered_p_value=found["unclustered_p_value"],
         is_significant=found["p_value"] < confidence.alpha,
         verdict=_verdict(a, b, found, confidence),
         only_a=tuple(frame.columns[(values[0] > 0) & (values[1] == 0)]),
@@ -120,5 +121,7 @@ def _verdict(a: Hashable, b: Hashable, found: dict[str, float], confidence: Conf
     gap = f"{a} leads {b} by {lead:.{digits}f} points" if lead > 1e-9 else f"{a} and {b} tie"
     reason = "so these results cannot tell them apart"
     if found["unclustered_p_value"] < confidence.alpha:
-        reason = f"but with {found['n_clusters']:.0f} clusters of related questions that may be chance"
+        reason = (
+            f"but with {found['n_clusters']:.0f} clusters of related questions that may be chance"
+        )
     return f"{gap} on {questions}, {reason} ({evidence})."

@@ -44,7 +44,7 @@ def is_on_frontier(scores: Floats, axes: Floats) -> NDArray[np.bool_]:
 
 
 def draw_questions(shape: tuple[int, int], clusters: Clusters | None, seed: int) -> Floats:
-    """Draws × questions: how often each is picked. Whole clusters are picked where there are any."""
+    """Draws × questions: how often each is picked. Clusters are picked whole."""
     n_models, n_questions = shape
     affordable = min(_MULTIPLICATIONS / (n_models * n_questions), _DRAWN_CELLS / n_questions)
     n_draws = int(np.clip(affordable, _FEWEST_DRAWS, _MOST_DRAWS))
@@ -56,7 +56,9 @@ def draw_questions(shape: tuple[int, int], clusters: Clusters | None, seed: int)
     return counts.reshape(picks.shape).take(units, axis=1)
 
 
-def resampled_scores(values: Floats, rows: NDArray[np.intp], weights: Floats, draws: Floats) -> Floats:
+def resampled_scores(
+    values: Floats, rows: NDArray[np.intp], weights: Floats, draws: Floats
+) -> Floats:
     """Rows × draws. NaN where a draw holds no weighted question that the model answered."""
     drawn = (draws * weights.astype(values.dtype)).T
     whole = drawn.sum(axis=0, dtype=np.float64)

@@ -72,6 +72,8 @@ def mean_errors(
     """By row: `n_questions`, `score`, `squares` (about the mean), `sem` and `CLUSTER_FIELDS`."""
     if columns is None:
         return joined([_block_errors(values[rows], clusters) for rows in row_blocks(values)])
+    if columns[-1] - columns[0] + 1 == len(columns):
+        return mean_errors(values[:, columns[0] : columns[-1] + 1], clusters)
     blocks = row_blocks(values[:, : len(columns)])
     return joined([_block_errors(values[rows][:, columns], clusters) for rows in blocks])
 

@@ -67,7 +67,9 @@ def shape(frame: pd.DataFrame, *, skills: Any = None, seed: int = 0) -> Shape:
     checked = pd.DataFrame(values, index=frame.index, columns=frame.columns, copy=False)
     has_answers = sums_and_counts(values, axis=1)[1] > 0
     checked = checked if has_answers.all() else checked.loc[has_answers]
-    labels = aligned([None] * values.shape[1] if skills is None else skills, frame.columns, "skills")
+    labels = aligned(
+        [None] * values.shape[1] if skills is None else skills, frame.columns, "skills"
+    )
     return pool_shape(lambda: [checked], labels, seed)
 
 
@@ -83,11 +85,15 @@ def pool_shape(pool: Pool, skills: pd.Series, seed: int = 0) -> Shape:
     edges = _bin_edges(int(n_models.max()))
     n_draws = None
     if counts.is_pass_fail and np.isin(counts.n_models, (0, size)).all():
-        independent = _binned(np.arange(size + 1) / size, edges, poisson_binomial(counts.model_scores))
+        independent = _binned(
+            np.arange(size + 1) / size, edges, poisson_binomial(counts.model_scores)
+        )
     else:
         drawn, floor, ceiling = independent_draws(pool, kept, size, seed)
         inner, n_draws = _binned(drawn, edges)[1:-1], len(drawn)
-        independent = np.r_[floor, inner * max(0, 1 - floor - ceiling) / max(inner.sum(), 1), ceiling]
+        independent = np.r_[
+            floor, inner * max(0, 1 - floor - ceiling) / max(inner.sum(), 1), ceiling
+        ]
     observed = _binned(shares, edges)
     fitted, curves = _fits(shares, n_models, edges)
     histogram = {

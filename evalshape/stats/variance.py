@@ -94,4 +94,6 @@ def _like(frame: pd.DataFrame, given: Any, name: str) -> Floats:
             given = given.loc[frame.index, frame.columns].to_numpy(np.float64, na_value=np.nan)
         return np.broadcast_to(np.asarray(given, np.float64), frame.shape)
     except (KeyError, TypeError, ValueError):
-        raise InputError(f"`{name}` needs numbers with the rows and columns of the frame.") from None
+        raise InputError(
+            f"`{name}` needs numbers with the rows and columns of the frame."
+        ) from None

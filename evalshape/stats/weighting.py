@@ -118,7 +118,9 @@ def mix_weights(mix: Mapping[Any, float], skills: pd.Series) -> Floats:
     return weights
 
 
-def weighted_errors(values: Floats, weights: Floats, clusters: Clusters | None) -> dict[str, Floats]:
+def weighted_errors(
+    values: Floats, weights: Floats, clusters: Clusters | None
+) -> dict[str, Floats]:
     """Models × rules, from `weights` of questions × rules."""
     squared = weights**2
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -168,7 +170,8 @@ def _block_errors(
         n_clusters = np.count_nonzero(clusters.sums(is_known), axis=1)
         for rule, weight in enumerate(weights.T):
             masses = clusters.sums(is_known * weight)
-            residuals = clusters.sums(block * weight) - score[:, [rule]] * masses
+            weighted = block if (weight == 1).all() else block * weight
+            residuals = clusters.sums(weighted) - score[:, [rule]] * masses
             variance = np.vecdot(residuals, residuals) * n_clusters / (n_clusters - 1)
             is_spread = np.count_nonzero(masses, axis=1) > 1
             sem[:, rule] = np.where(is_spread, np.sqrt(variance) / total[:, rule], plain[:, rule])

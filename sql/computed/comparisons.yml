@@ -45,6 +45,10 @@ columns:
     description: With Holm's correction over all pairs of the benchmark.
     tests: [not_null, {between: [0, 1]}]
   is_significant: {type: BOOLEAN, description: "`holm_p_value` is under 0.05.", tests: [not_null]}
+  unclustered_holm_p_value:
+    type: DOUBLE
+    description: "`holm_p_value` if questions are taken as independent."
+    tests: [not_null, {between: [0, 1]}]
   n_only_a:
     type: INTEGER
     description: Questions on which A scores above zero and B scores zero.

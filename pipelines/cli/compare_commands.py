@@ -1,0 +1,239 @@
+"""`compare` and `power`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from enum import StrEnum
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evalshape.errors import EvalshapeError, InputError, TooLittleData, unknown_name
+from evalshape.pipelines.cli.options import HomeOption, JsonOption
+from evalshape.pipelines.cli.output import print_json, print_text, say
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from evalshape.stats.pair_variances import PairVariances
+    from evalshape.stats.paired import Comparison
+    from evalshape.warehouse.benchmark import Benchmark
+
+commands = typer.Typer()
+
+_QUESTIONS_SHOWN = 5
+
+
+class Interval(StrEnum):
+    SMALL_SAMPLE = "small-sample"
+    TEXTBOOK = "textbook"
+
+
+def _number(text: str) -> float:
+    try:
+        return float(Fraction(text))
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise typer.BadParameter(f"{text!r} is not a number such as 0.11 or 1/9.") from None
+
+
+ClustersOption = Annotated[
+    bool, typer.Option("--no-clusters", help="Take the questions as independent.")
+]
+
+
+@commands.command()
+def compare(
+    benchmark: str,
+    a: Annotated[str, typer.Argument(help="A model.")],
+    b: Annotated[str, typer.Argument(help="The model to set it against.")],
+    level: Annotated[float, typer.Option(help="The confidence level.")] = 0.95,
+    interval: Annotated[
+        Interval, typer.Option(help="textbook is the plain paired t test.")
+    ] = Interval.SMALL_SAMPLE,
+    no_clusters: ClustersOption = False,
+    no_cluster_correction: Annotated[
+        bool,
+        typer.Option("--no-cluster-correction", help="Miller's clustered SEM, without G/(G-1)."),
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Is model A really better than model B on the questions that both answered?"""
+    if not 0 < level < 1:
+        raise typer.BadParameter("Give a share between 0 and 1, as in 0.95.", param_hint="--level")
+    from evalshape.stats import paired
+    from evalshape.warehouse.query import connect
+
+    with connect(home) as connection:
+        found = _benchmark_with(connection, benchmark, [a, b])
+        result = paired.compare(
+            found.outcomes_of([a, b]).scores,
+            a,
+            b,
+            clusters=None if no_clusters else found.questions["cluster"],
+            level=level,
+            interval="textbook" if interval is Interval.TEXTBOOK else "small_sample",
+            cluster_correction=not no_cluster_correction,
+        )
+        for model in (a, b):
+            if not found.models.loc[model, "is_complete"]:
+                share = f"{found.models.loc[model, 'n_questions']:,} of {len(found.questions):,}"
+                say(f"{model} is partial: it answered {share} questions.")
+    if as_json:
+        print_json({"benchmark": benchmark, **asdict(result)})
+    else:
+        _print_comparison(result)
+
+
+@commands.command()
+def power(
+    benchmark: Annotated[
+        str | None, typer.Argument(help="Take the variances from this benchmark's results.")
+    ] = None,
+    a: Annotated[str | None, typer.Argument(help="A model [default: the best five].")] = None,
+    b: Annotated[str | None, typer.Argument(help="The other model.")] = None,
+    effect: Annotated[
+        float | None, typer.Option(help="The difference to detect: 0.03 is 3 points.")
+    ] = None,
+    questions: Annotated[int | None, typer.Option(help="The number of questions.")] = None,
+    resamples: Annotated[
+        int | None, typer.Option(help="Attempts per question and model [default: 1].")
+    ] = None,
+    power: Annotated[
+        float | None, typer.Option(help="The chance of detecting the effect [default: 0.8].")
+    ] = None,
+    alpha: Annotated[float, typer.Option(help="The chance of a false alarm.")] = 0.05,
+    between_variance: Annotated[
+        float | None,
+        typer.Option(parser=_number, metavar="NUMBER", help="Of the difference, across questions."),
+    ] = None,
+    within_variance: Annotated[
+        float | None,
+        typer.Option(
+            parser=_number, metavar="NUMBER", help="Of one model's attempts at a question."
+        ),
+    ] = None,
+    cost_per_attempt: Annotated[
+        float | None, typer.Option(help="Find the cheapest plan, within --questions if given.")
+    ] = None,
+    cost_per_question: Annotated[float, typer.Option(help="The cost of making a question.")] = 0.0,
+    no_clusters: ClustersOption = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """How many questions and resamples does a comparison need?
+
+    Solves for the first of --questions, --effect, --power and --resamples that is left out.
+    """
+    if (benchmark is None) == (between_variance is None):
+        raise typer.BadParameter("Give either BENCHMARK A B or --between-variance.")
+    if a is not None and b is None:
+        raise typer.BadParameter("Name two models, or none for the best five.")
+    if benchmark is None and effect is None and questions is None:
+        raise typer.BadParameter("Give --effect, --questions or both.")
+    from evalshape.stats.power import given_variances, plan
+    from evalshape.stats.power_goal import Goal, check_range
+
+    try:
+        goal = Goal(effect, questions, resamples, power, alpha, cost_per_attempt, cost_per_question)
+        check_range("The within-question variance", within_variance, 0, 0.5)
+        if benchmark is None:
+            variances = given_variances(between_variance, within_variance)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+    if benchmark is not None:
+        models = [model for model in (a, b) if model is not None]
+        variances = _variances_seen(home, benchmark, models, within_variance, no_clusters)
+    result = plan(variances, goal)
+    if as_json:
+        print_json(asdict(result))
+        return
+    within = "unknown" if result.within_variance is None else f"{result.within_variance:.4g}"
+    clusters = f"; clusters multiply the first by {result.design_effect:.2f}"
+    print_text("\n".join([result.verdict, *result.notes]))
+    print_text(
+        f"Variance between questions {result.between_variance:.4g}, within a question {within}"
+        f"{clusters if result.design_effect > 1 else ''}. Two-sided test at {result.alpha:g}."
+    )
+
+
+def _benchmark_with(connection: DuckDBPyConnection, name: str, models: list[str]) -> Benchmark:
+    """The benchmark, once it is sure that the models have per-question results on it."""
+    from evalshape.warehouse.benchmark import Benchmark
+
+    unpaired = Benchmark(connection, name)
+    reported = set(unpaired.table("reported_scores")["model"])
+    if reported and unpaired.models.empty:
+        raise EvalshapeError(
+            f"{name} has only reported scores, and pairing needs per-question results. Load the"
+            " harness's own logs with `evalshape run PATH`."
+        )
+    found = Benchmark.named(connection, name)
+    for model in models:
+        if model in found.models.index:
+            continue
+        if model in reported:
+            raise EvalshapeError(
+                f"{model} has only a reported score on {name}, and pairing needs per-question"
+                " results. Load them with `evalshape run PATH`."
+            )
+        raise unknown_name(f"model in {name}", model, found.models.index)
+    if len(set(models)) < len(models):
+        raise typer.BadParameter(f"Both models are {models[0]!r}. Name two different ones.")
+    return found
+
+
+def _variances_seen(
+    home: Path | None, name: str, models: list[str], within: float | None, no_clusters: bool
+) -> PairVariances:
+    from evalshape.stats.clusters import Clusters
+    from evalshape.stats.pair_variances import pair_variances
+    from evalshape.stats.paired import pair_of
+    from evalshape.warehouse.query import connect
+
+    with connect(home) as connection:
+        found = _benchmark_with(connection, name, models)
+        members = models or found.pools.get("top", [])
+        if len(members) < 2:
+            raise TooLittleData(f"{name} has under two complete models. Name two models.")
+        outcomes, labels = found.outcomes_of(members), found.questions["cluster"]
+    if models:
+        pair_of(outcomes.scores, *models)
+    else:
+        say(f"The variances are averaged over the pairs of the best {len(members)} models.")
+    return pair_variances(
+        outcomes.scores.to_numpy(),
+        None if no_clusters else Clusters.of(labels, labels.index),
+        None if outcomes.n_attempts is None else outcomes.n_attempts.to_numpy(),
+        None if outcomes.within_variance is None else outcomes.within_variance.to_numpy(),
+        known_within=within,
+    )
+
+
+def _print_comparison(result: Comparison) -> None:
+    def figure(value: float) -> str:
+        return "unknown" if value != value else f"{value:.4f}"
+
+    def listed(questions: tuple[object, ...]) -> str:
+        names = ", ".join(map(str, questions[:_QUESTIONS_SHOWN]))
+        more = ", ... (--json lists all)" if len(questions) > _QUESTIONS_SHOWN else ""
+        return f"{len(questions):,}: {names}{more}" if questions else "none"
+
+    lines = {
+        "A": f"{figure(result.score_a)}  {result.model_a}",
+        "B": f"{figure(result.score_b)}  {result.model_b}",
+        "A - B": f"{result.difference:.4f}  ({result.ci_low:.4f} to {result.ci_high:.4f})",
+        "Paired SEM": figure(result.paired_sem),
+        "Clustered SEM": f"{figure(result.clustered_sem)}  (clusters: {result.n_clusters})",
+        "p-value": f"{result.p_value:.3g}",
+        "Correlation": figure(result.correlation),
+        "Only A solves": listed(result.only_a),
+        "Only B solves": listed(result.only_b),
+    }
+    if result.n_clusters is None:
+        del lines["Clustered SEM"]
+    print_text(f"{result.verdict}\n")
+    for label, text in lines.items():
+        print_text(f"{label:<15}{text}")
