@@ -1,0 +1,45 @@
+"""A request to ingest some paths, and the account of what became of each file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evalshape.readers.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class FileReport:
+    path: str
+    status: str
+    """`loaded`, `unchanged`, `skipped`, `forgotten`, `quarantined`, or `empty` for a folder."""
+    message: str | None = None
+    file_id: int | None = None
+    """The file version that holds these bytes."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_problem(self) -> bool:
+        return self.status in ("quarantined", "empty")
+
+
+@dataclass(frozen=True)
+class Intake:
+    paths: tuple[Path, ...]
+    """Absolute."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    source: str | None = None
+    ignore: tuple[Path, ...] = ()
+    may_be_empty: bool = False
+
+    def empty_folders(self, readable: Sequence[Path]) -> list[FileReport]:
+        if self.may_be_empty:
+            return []
+        occupied = {folder for parent in {path.parent for path in readable} for folder in (parent, *parent.parents)}
+        remedy = "Point at a harness's output or a table of results, or name a reader with --reader."
+        return [
+            FileReport(str(path), "empty", f"{path}: nothing readable in this folder. {remedy}")
+            for path in self.paths
+            if path not in occupied and path.is_dir()
+        ]

@@ -1,0 +1,21 @@
+description: Every benchmark that has outcomes or reported scores.
+grain: One row per benchmark.
+materialized: by_benchmark
+key: [benchmark]
+columns:
+  benchmark:
+  metric: {description: The primary metric.}
+  n_models: {type: INTEGER, description: "Models with outcomes, or else with reported scores."}
+  n_complete_models: {type: INTEGER, description: Models with outcomes on 90% of the questions or more.}
+  n_questions: {type: INTEGER, description: NULL when there are only scores.}
+  is_score_only: {type: BOOLEAN, description: It has no per-question results.}
+  best_model: {type: VARCHAR, description: "The best complete model, or else the best reported one."}
+  best_score: {type: DOUBLE, description: That model's score., tests: [{between: [0, 1]}]}
+  n_top_models: {type: INTEGER, description: "The models in `top_score`, five at most."}
+  top_score:
+    type: DOUBLE
+    description: >-
+      The mean of the `top` pool, or of the best five once models with only a reported score are
+      counted, if that is higher.
+    tests: [{between: [0, 1]}]
+  is_simulated: {type: BOOLEAN, description: It holds the demo's simulated results.}

@@ -1,0 +1,2 @@
+SELECT file_id, path, sha256, reader, status, message, n_results, source, arrived_at
+FROM ledger_files

@@ -1,0 +1,9 @@
+SELECT
+    pending.benchmark,
+    pending.model,
+    coalesce(result.missing_reason, 'no score') AS reason,
+    count(*) AS n_results
+FROM stored_results AS result
+JOIN (FROM staging.pending_series WHERE n_missing > 0) AS pending USING (series_id)
+WHERE result.score IS NULL
+GROUP BY ALL

@@ -1,0 +1,2 @@
+SELECT benchmark, model, metric, skill, score, sem, n_questions, stated_at, is_current, file_id, path
+FROM staging.statements

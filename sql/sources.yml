@@ -1,0 +1,14 @@
+# What the SQL models start from. Each exists only during a build; see warehouse/inputs.py.
+ledger_files: Every version of every file that has arrived.
+ledger_exclusions: Questions that users have excluded.
+ledger_forgotten_models: Models that users have withdrawn.
+stored_results: One row per attempt, from the segments that hold a pending series.
+stored_series: One row per dump, benchmark, model and metric.
+stored_statements: Scores as leaderboards and harnesses stated them.
+stored_model_facts: Models' dates and numbers.
+stored_question_facts: Questions' clusters, skills, weights and texts.
+settings_aliases: The aliases in the settings.
+settings_benchmarks: Each benchmark's chosen metric and rule for reruns; a NULL benchmark is the default.
+settings_pools: The patterns of the named pools.
+previous_fingerprints: The last generation's `fingerprints`.
+previous_signatures: The last generation's `signatures`.

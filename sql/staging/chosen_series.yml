@@ -1,0 +1,9 @@
+description: The series that outcomes are made from, and how a model's series combine.
+grain: One row per series of a benchmark's primary metric.
+key: [series_id]
+columns:
+  series_id:
+  benchmark_key:
+  model_key:
+  recency: {type: INTEGER, description: "Per question the highest wins, and equal ones are attempts."}
+  may_overlap: {type: BOOLEAN, description: The model may have several rows for a question.}

@@ -1,0 +1,56 @@
+WITH lists AS (
+    SELECT * FROM staging.pending_series WHERE lists_only_solved
+),
+
+listed AS (
+    SELECT model_key, question, max(score) AS score, bool_or(is_error) AS is_error
+    FROM stored_results
+    JOIN lists USING (series_id)
+    GROUP BY ALL
+),
+
+known AS (
+    SELECT benchmark, question
+    FROM staging.question_keys
+    SEMI JOIN (
+        FROM staging.measured_outcomes WHERE benchmark_key IN (SELECT benchmark_key FROM lists)
+    ) USING (question_key)
+    UNION
+    SELECT benchmark, question FROM staging.question_facts WHERE is_metadata
+    UNION
+    SELECT benchmark, question FROM excluded_questions
+),
+
+filled AS (
+    SELECT DISTINCT
+        lists.benchmark_key, lists.model_key, lists.n_stated_questions, known.question,
+        listed.question IS NOT NULL AS is_listed,
+        CASE WHEN listed.question IS NULL THEN 0 ELSE listed.score END AS score,
+        listed.is_error
+    FROM lists
+    JOIN known USING (benchmark)
+    LEFT JOIN listed USING (model_key, question)
+),
+
+-- The known questions must be the run's own: all that it lists, and as many as it had.
+completed AS (
+    SELECT model_key
+    FROM filled
+    LEFT JOIN (SELECT model_key, count(*) AS n_listed FROM listed GROUP BY ALL) USING (model_key)
+    GROUP BY model_key, n_listed, n_stated_questions
+    HAVING count(*) FILTER (is_listed) = coalesce(n_listed, 0)
+        AND coalesce(count(*) = n_stated_questions, count(*) > coalesce(n_listed, 0))
+)
+
+SELECT
+    benchmark_key,
+    model_key,
+    question_key,
+    score,
+    1 AS n_attempts,
+    NULL::DOUBLE AS within_variance,
+    coalesce(is_error, false)::INTEGER AS n_errors
+FROM filled
+SEMI JOIN completed USING (model_key)
+JOIN staging.usable_questions USING (benchmark_key, question)
+WHERE score IS NOT NULL

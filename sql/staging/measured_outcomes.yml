@@ -1,0 +1,14 @@
+description: >-
+  Outcomes from per-question rows. Attempts are averaged, the newest run wins per question, and a
+  missing result never replaces a known one.
+grain: One row per model and question.
+materialized: by_model
+key: [model_key, question_key]
+columns:
+  benchmark_key:
+  model_key:
+  question_key:
+  score: {type: DOUBLE, description: The mean of the attempts., tests: [not_null, {between: [0, 1]}]}
+  n_attempts: {type: INTEGER, description: Scored attempts., tests: [{between: [1, null]}]}
+  within_variance: {type: DOUBLE, description: Their sample variance; NULL below two.}
+  n_errors: {type: INTEGER, description: Attempts that ended in an error which the harness scored.}

@@ -1,0 +1,1 @@
+SELECT DISTINCT benchmark, model FROM staging.series

@@ -1,0 +1,9 @@
+description: Each model's outcomes, summed.
+grain: One row per model that has outcomes.
+materialized: by_model
+key: [model_key]
+columns:
+  model_key:
+  n_questions: {type: INTEGER, description: Questions with a score.}
+  n_attempts: {type: BIGINT, description: Scored attempts.}
+  score: {type: DOUBLE, description: The mean over those questions.}

@@ -1,0 +1,24 @@
+description: The per-question results that are in use, of every metric, without their rows.
+grain: One row per dump, benchmark, model and metric.
+key: [series_id]
+columns:
+  series_id:
+  benchmark:
+  model:
+  model_in_file: {type: VARCHAR, description: The model's name before aliases.}
+  path:
+  arrived_at:
+  file_id:
+  metric:
+  metric_rank: {type: INTEGER, description: 0 for the run's default metric.}
+  is_unnamed: {type: BOOLEAN, description: "The run's only metric, which its file does not name."}
+  run_order: {type: BIGINT, description: "Higher is newer: by the run's own time, else arrival."}
+  system: {type: VARCHAR, description: "What was run, where the harness says."}
+  attempt_group: {type: VARCHAR, description: Runs that share it are attempts and not reruns.}
+  lists_only_solved: {type: BOOLEAN, description: Failures may be absent from the rows.}
+  n_stated_questions: {type: INTEGER, description: How many questions such a run had.}
+  n_rows: {type: BIGINT, description: Rows in the store.}
+  n_missing: {type: BIGINT, description: Rows with no score.}
+  n_repeats: {type: BIGINT, description: Rows that repeat a question.}
+  has_probabilities: {type: BOOLEAN, description: Some rows have per-choice probabilities.}
+  has_hashes: {type: BOOLEAN, description: Some rows have a content hash.}

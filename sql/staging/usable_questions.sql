@@ -1,0 +1,4 @@
+SELECT benchmark_key, question_key, question
+FROM staging.question_keys
+JOIN staging.changed_benchmarks USING (benchmark)
+ANTI JOIN excluded_questions USING (benchmark, question)
