@@ -10,7 +10,7 @@ from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.settings.alerts import Alerts, Flags
 from evalshape.settings.base import Section
-from evalshape.settings.sources import Source
+from evalshape.settings.sources import Sources
 
 Reruns = Literal["newest", "attempts"]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -50,7 +50,7 @@ class Settings(Section):
     benchmarks: dict[str, BenchmarkSettings] = Field(default_factory=dict)
     flags: Flags = Flags()
     alerts: Alerts = Alerts()
-    sources: tuple[Source, ...] = ()
+    sources: Sources = ()
 
     @field_validator("pools")
     @classmethod

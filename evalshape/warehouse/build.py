@@ -167,7 +167,9 @@ class Build:
             if table.layer != "user" and table.materialized != "view"
         ]
         creations = ";".join(map(sql_runner.creation_of, tables))
-        self.connection.execute(f"BEGIN; CREATE SCHEMA staging; {creations}; {_ANALYSIS_STATES}; COMMIT")
+        self.connection.execute(
+            f"BEGIN; CREATE SCHEMA staging; {creations}; {_ANALYSIS_STATES}; COMMIT"
+        )
 
     def _drop_user_models(self) -> None:
         found = self.connection.execute(

@@ -113,7 +113,9 @@ def source_descriptions() -> dict[str, str]:
 def _built_in() -> dict[str, Table]:
     shared = _read_yaml(SQL_FOLDER / "columns.yml")
     layers: tuple[Layer, ...] = ("staging", "marts", "computed")
-    files = [(file, layer) for layer in layers for file in sorted((SQL_FOLDER / layer).glob("*.yml"))]
+    files = [
+        (file, layer) for layer in layers for file in sorted((SQL_FOLDER / layer).glob("*.yml"))
+    ]
     tables: dict[str, Table] = {}
     for file, layer in sorted(files, key=lambda pair: "columns_from:" in _read_text(pair[0])):
         tables[file.stem] = _table(file, layer, shared, tables)
@@ -135,7 +137,9 @@ def _table(file: Path, layer: Layer, shared: Mapping[str, Any], others: Catalog)
             f"{file}: your own SQL model takes description, grain, key, columns, tests, and"
             " `materialized: table` or `view`. Remove the rest."
         )
-    columns = {name: column for of in spec.columns_from for name, column in others[of].columns.items()}
+    columns = {
+        name: column for of in spec.columns_from for name, column in others[of].columns.items()
+    }
     for name, own in spec.columns.items():
         given = own.model_dump(exclude_unset=True) if own else {}
         columns[name] = Column.model_validate({**shared.get(name, {}), **given})

@@ -129,7 +129,9 @@ class DumpEncoder:
         numbers = np.zeros(slots[-1] + 1, np.int64)
         numbers[slots] = [
             self._series.setdefault((names[0][b], names[1][m], names[2][k]), len(self._series))
-            for b, m, k in zip(*(at.tolist() for at in np.unravel_index(present, shape)), strict=True)
+            for b, m, k in zip(
+                *(at.tolist() for at in np.unravel_index(present, shape)), strict=True
+            )
         ]
         return numbers[combined]
 
@@ -246,7 +248,9 @@ def _values(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     kind = "float" if pa.types.is_floating(array.type) else "int"
     if pa.types.is_unsigned_integer(array.type):
         kind = "uint"
-    values = np.frombuffer(array.buffers()[1], f"{kind}{array.type.bit_width}", array.offset + len(array))
+    values = np.frombuffer(
+        array.buffers()[1], f"{kind}{array.type.bit_width}", array.offset + len(array)
+    )
     return values[array.offset :]
 
 

@@ -52,7 +52,9 @@ def ingest(
 
 
 def encode_options(options: ReadOptions) -> str:
-    return json.dumps({key: value for key, value in asdict(options).items() if value}, sort_keys=True)
+    return json.dumps(
+        {key: value for key, value in asdict(options).items() if value}, sort_keys=True
+    )
 
 
 class _Ingestion:
@@ -196,7 +198,9 @@ class _Ingestion:
             version = replace(version, message=message, n_results=parsed.n_results, is_stored=True)
             versions.add_current(self._store, version, candidate.member_keys)
             notes = (*candidate.notes, *parsed.notes)
-            self._reports.append(FileReport(version.path, "loaded", message, version.file_id, notes))
+            self._reports.append(
+                FileReport(version.path, "loaded", message, version.file_id, notes)
+            )
 
     def _quarantine(self, version: FileVersion, message: str) -> None:
         self._reports.append(versions.quarantine(self._store, version, message))

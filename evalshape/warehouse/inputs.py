@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from evalshape.settings import Settings
-from evalshape.warehouse.query import literal, quote
+from evalshape.warehouse.query import parquet_scan, quote
 from evalshape.warehouse.segments import SCHEMAS
 from evalshape.warehouse.store import Store
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Sums of integers do not depend on the order of rows, so an update and a rebuild agree exactly.
 _MACROS = """
-CREATE TEMP MACRO fixed_point(x) AS (x::DOUBLE * 1e15 + 0.25)::BIGINT;
+CREATE TEMP MACRO fixed_point(x) AS (x::DOUBLE * 1e15)::BIGINT;
 CREATE TEMP MACRO exact_mean(x) AS sum(fixed_point(x))::DOUBLE / (count(x) * 1e15);
 """
 
@@ -41,9 +41,7 @@ def attach_segments(
     present: Sequence[str] = ()
     source = "(SELECT 1 WHERE false)"
     if paths := store.paths(kind, file_ids):
-        # Brackets keep a *, ? or [ in the home's path from being read as a pattern.
-        names = ", ".join(literal(re.sub(r"([*?\[])", r"[\1]", str(path))) for path in paths)
-        source = f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"
+        source = parquet_scan(paths)
         present = connection.sql(f"FROM {source}").columns
     columns = ", ".join(
         f"{quote(name) if name in present else 'NULL'}::{sql_type} AS {quote(name)}"
@@ -107,7 +105,9 @@ def _attach_settings(connection: DuckDBPyConnection, store: Store, settings: Set
         settings.aliases.benchmarks.get(benchmark, benchmark): metric
         for benchmark, metric in store.ledger.execute("SELECT * FROM metric_choices")
     }
-    general = settings.model_dump_json(include={"reruns", "pools", "flags"}) + str(aliases["metrics"])
+    general = settings.model_dump_json(include={"reruns", "pools", "flags"}) + str(
+        aliases["metrics"]
+    )
     rows: list[tuple[Any, ...]] = [(None, None, settings.reruns, general, False)]
     for benchmark in choices.keys() | settings.benchmarks.keys():
         own = settings.for_benchmark(benchmark)

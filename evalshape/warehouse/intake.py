@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from evalshape.readers.options import ReadOptions
+from evalshape.warehouse.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,32 @@ class Intake:
     source: str | None = None
     ignore: tuple[Path, ...] = ()
     may_be_empty: bool = False
+    listing: str = ""
+    """A digest of the files' names, sizes and times, taken before any of them is read."""
+
+    def is_listed_in(self, ledger: Ledger) -> bool:
+        """Whether these very files were all taken in before."""
+        query = "SELECT 1 FROM listings WHERE request = ? AND listing = ?"
+        return bool(ledger.execute(query, self._request, self.listing))
+
+    def list_in(self, ledger: Ledger) -> None:
+        ledger.execute("INSERT OR REPLACE INTO listings VALUES (?, ?)", self._request, self.listing)
+
+    @property
+    def _request(self) -> str:
+        return hashlib.sha256(ascii((self.paths, self.options, self.source)).encode()).hexdigest()
 
     def empty_folders(self, readable: Sequence[Path]) -> list[FileReport]:
         if self.may_be_empty:
             return []
-        occupied = {folder for parent in {path.parent for path in readable} for folder in (parent, *parent.parents)}
-        remedy = "Point at a harness's output or a table of results, or name a reader with --reader."
+        occupied = {
+            folder
+            for parent in {path.parent for path in readable}
+            for folder in (parent, *parent.parents)
+        }
+        remedy = (
+            "Point at a harness's output or a table of results, or name a reader with --reader."
+        )
         return [
             FileReport(str(path), "empty", f"{path}: nothing readable in this folder. {remedy}")
             for path in self.paths

@@ -38,6 +38,8 @@ CREATE TABLE listings (request TEXT PRIMARY KEY, listing TEXT NOT NULL);
 -- cannot arrive at an old value by another road.
 CREATE TABLE revision (value TEXT NOT NULL);
 INSERT INTO revision VALUES ('');
+-- Once a file is replaced or withdrawn, an unchanged folder may hold something to load again.
+CREATE TRIGGER listings_expire AFTER UPDATE ON files BEGIN DELETE FROM listings; END;
 """ + "".join(
     f"CREATE TRIGGER {table}_{event} AFTER {event} ON {table}"
     " BEGIN UPDATE revision SET value = hex(randomblob(8)); END;\n"
@@ -131,9 +133,13 @@ class Ledger:
             yield
         except sqlite3.DatabaseError as error:
             name = getattr(error, "sqlite_errorname", "")
-            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            if name.startswith(
+                ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+            ):
                 raise OSError(f"{self.path}: {error}") from None
-            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "no such table" in str(error):
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "no such table" in str(
+                error
+            ):
                 raise self._damaged(error) from None
             raise
 

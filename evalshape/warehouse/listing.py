@@ -22,7 +22,9 @@ def stat_text(path: str | Path) -> str:
 
 def sha256_of(ledger: Ledger, path: Path, key: str) -> str:
     stat = stat_text(path)
-    for (known,) in ledger.execute("SELECT sha256 FROM digests WHERE path = ? AND stat = ?", key, stat):
+    for (known,) in ledger.execute(
+        "SELECT sha256 FROM digests WHERE path = ? AND stat = ?", key, stat
+    ):
         return str(known)
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -39,7 +41,7 @@ def files_under(paths: Sequence[Path], home: Home) -> Iterator[str]:
         yield from _walk(str(path), {str(home.root)}) if path.is_dir() else [str(path)]
 
 
-def listing_of(files: Iterator[str], ignore: Collection[Path]) -> str:
+def listing_of(files: Sequence[str], ignore: Collection[Path]) -> str:
     ignored = {str(path) for path in ignore}
     digest = hashlib.sha256()
     for file in files:

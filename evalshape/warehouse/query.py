@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable
 
 import duckdb
 
@@ -36,6 +38,12 @@ def quote(identifier: str) -> str:
 
 def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def parquet_scan(paths: Iterable[os.PathLike[str]]) -> str:
+    # Brackets keep a *, ? or [ in a folder's name from being read as a pattern.
+    names = ", ".join(literal(re.sub(r"([*?\[])", r"[\1]", str(path))) for path in paths)
+    return f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"
 
 
 def _cannot_open(home: Home, error: duckdb.Error) -> EvalshapeError:

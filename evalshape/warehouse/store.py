@@ -128,7 +128,9 @@ class Store:
                 target.stat().st_mtime_ns,
             )
             for file_id in new.file_ids:
-                self.ledger.execute("INSERT INTO segment_files VALUES (?, ?)", segment.name, file_id)
+                self.ledger.execute(
+                    "INSERT INTO segment_files VALUES (?, ?)", segment.name, file_id
+                )
             self._checked.add(segment.name)
         if new_segments:
             flush_to_disk(self.folder)
@@ -153,7 +155,10 @@ class Store:
         for segment in self.segments():
             path = self.folder / segment.name
             stat = path.stat() if path.exists() else None
-            if not stat or (stat.st_size, stat.st_mtime_ns) != (segment.size, verified[segment.name]):
+            if not stat or (stat.st_size, stat.st_mtime_ns) != (
+                segment.size,
+                verified[segment.name],
+            ):
                 touched.append(segment)
         return touched
 
@@ -191,7 +196,6 @@ class Store:
                 )
             for segment in damaged:
                 self.drop(segment)
-            self.ledger.execute("DELETE FROM listings")
         return lost
 
     def _held_by(self, segments: Sequence[Segment]) -> list[FileVersion]:
@@ -202,7 +206,10 @@ class Store:
         if segment.name in self._checked:
             return True
         path = self.folder / segment.name
-        if not path.exists() or (path.stat().st_size, checksum(path)) != (segment.size, segment.crc32):
+        if not path.exists() or (path.stat().st_size, checksum(path)) != (
+            segment.size,
+            segment.crc32,
+        ):
             return False
         self.ledger.execute(
             "UPDATE segments SET verified_mtime_ns = ?1 WHERE name = ?2 AND verified_mtime_ns != ?1",

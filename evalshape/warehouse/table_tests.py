@@ -21,7 +21,9 @@ def count_failures(
     counters = {name: f"count(*) FILTER (NOT ({rule}))" for name, rule in _rules(table)}
     is_keyed_by_numbers = table.key == ("model_key", "question_key")
     if table.key and not is_keyed_by_numbers:
-        counters["unique_key"] = f"count(*) - count(DISTINCT row({', '.join(map(quote, table.key))}))"
+        counters["unique_key"] = (
+            f"count(*) - count(DISTINCT row({', '.join(map(quote, table.key))}))"
+        )
     if not counters:
         return []
     try:
@@ -50,7 +52,9 @@ def _rules(table: Table) -> Iterator[tuple[str, str]]:
                     yield f"{name}_accepted", f"{value} IN ({', '.join(map(literal, arguments))})"
                     continue
                 limits = zip((">=", "<="), arguments, strict=True)
-                bounds = [f"{value} {sign} {end!r}::DOUBLE" for sign, end in limits if end is not None]
+                bounds = [
+                    f"{value} {sign} {end!r}::DOUBLE" for sign, end in limits if end is not None
+                ]
                 yield f"{name}_in_range", " AND ".join(bounds) or "true"
     yield from table.tests.items()
 

@@ -24,7 +24,8 @@ def settle_known(
     same = [
         known
         for known in ledger.files("identity = ? AND status != 'superseded'", version.identity)
-        if known.options == version.options or (known.path != version.path and version.options == "{}")
+        if known.options == version.options
+        or (known.path != version.path and version.options == "{}")
     ]
     here = [known for known in same if known.path == version.path]
     original = next((known for known in same if known.status == "loaded"), None)
@@ -73,7 +74,9 @@ def release_vanished(store: Store, folders: Sequence[Path]) -> None:
         path = store.home.root / version.path
         if not path.exists() and any(map(path.is_relative_to, folders)):
             store.ledger.set_status([version], "forgotten")
-            store.ledger.execute("UPDATE files SET identity = NULL WHERE file_id = ?", version.file_id)
+            store.ledger.execute(
+                "UPDATE files SET identity = NULL WHERE file_id = ?", version.file_id
+            )
 
 
 def _is_another_result(earlier: FileVersion, version: FileVersion) -> bool:
@@ -92,7 +95,9 @@ def _pass_to_copy(store: Store, earlier: FileVersion, version: FileVersion) -> b
     for copy in ledger.files("identity = ? AND status = 'skipped'", earlier.identity):
         path = store.home.root / copy.path
         if path.is_file() and sha256_of(ledger, path, copy.path) == earlier.sha256:
-            ledger.execute("UPDATE files SET path = ? WHERE file_id = ?", copy.path, earlier.file_id)
+            ledger.execute(
+                "UPDATE files SET path = ? WHERE file_id = ?", copy.path, earlier.file_id
+            )
             ledger.execute(
                 "UPDATE files SET path = ?, status = 'superseded', message = NULL WHERE file_id = ?",
                 earlier.path,

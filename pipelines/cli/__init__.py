@@ -7,6 +7,7 @@ from importlib import import_module
 import typer
 
 from evalshape.errors import EvalshapeError
+from evalshape.pipelines.cli.output import say
 
 app = typer.Typer(
     help="See the shape of eval results: floors, ceilings, error bars and condensed sets.",
@@ -24,5 +25,22 @@ def main() -> None:
     try:
         app()
     except EvalshapeError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(str(error))
+    except Exception as error:
+        if not _is_trouble_with_disk(error):
+            raise
+        _fail(
+            f"{error}\nIf the disk is full, free some space and run again. What was stored and"
+            " published before is unharmed."
+        )
+
+
+def _is_trouble_with_disk(error: Exception) -> bool:
+    # By name, as DuckDB and SQLite are not imported here.
+    names = ("IOException", "FatalException", "TransactionException", "OperationalError")
+    return isinstance(error, OSError) or type(error).__name__ in names
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {message}")
+    sys.exit(1)

@@ -33,6 +33,15 @@ HomeOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 CsvOption = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+NoFitOption = Annotated[bool, typer.Option("--no-fit", help="Skip IRT and condensed sets.")]
+FailOnOption = Annotated[
+    list[str] | None,
+    typer.Option("--fail-on", metavar="KIND", help="Exit 3 if such an alert is open. Repeatable."),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Parse and fit on this Dask cluster."),
+]
 
 ReaderOption = Annotated[
     str | None, typer.Option("--reader", help="Use this reader instead of recognising the format.")

@@ -2,17 +2,6 @@ WITH sizes AS (
     SELECT benchmark, count(*) AS n_in_benchmark FROM staging.question_totals GROUP BY benchmark
 ),
 
-facts AS (
-    SELECT
-        benchmark,
-        model,
-        max(date) AS date,
-        max(value) FILTER (name = 'cost') AS cost,
-        max(value) FILTER (name = 'latency') AS latency
-    FROM staging.model_facts
-    GROUP BY ALL
-),
-
 newest_file AS (
     SELECT model_key, arg_max(path, (arrived_at, file_id)) AS path, max(arrived_at) AS arrived_at
     FROM staging.chosen_series
@@ -36,4 +25,4 @@ FROM staging.model_totals AS totals
 JOIN staging.model_keys USING (model_key)
 JOIN newest_file USING (model_key)
 JOIN sizes USING (benchmark)
-LEFT JOIN facts USING (benchmark, model)
+LEFT JOIN staging.model_profiles AS facts USING (benchmark, model)

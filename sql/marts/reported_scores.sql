@@ -13,16 +13,10 @@ newest AS (
         PARTITION BY benchmark, model
         ORDER BY coalesce(n_questions < 0.9 * n_most, false), statement_order DESC
     ) = 1
-),
-
-facts AS (
-    SELECT benchmark, model, max(date) AS date, max(value) FILTER (name = 'cost') AS cost
-    FROM staging.model_facts
-    GROUP BY ALL
 )
 
 SELECT
     benchmark, model, score, metric, rounding, sem, n_questions, is_accuracy, date, cost,
     stated_at, path
 FROM newest
-LEFT JOIN facts USING (benchmark, model)
+LEFT JOIN staging.model_profiles USING (benchmark, model)

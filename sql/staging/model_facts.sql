@@ -26,7 +26,7 @@ facts AS (
         )
 )
 
-SELECT known_models.benchmark, known_models.model, facts.name, facts.value, facts.date
+SELECT known_models.*, facts.name, facts.value, facts.date, facts.is_metadata
 FROM known_models
 JOIN facts ON facts.model = known_models.model
     AND coalesce(facts.benchmark = known_models.benchmark, true)

@@ -9,3 +9,4 @@ columns:
   name: {type: VARCHAR, description: "`date`, or the number's name."}
   value: {type: DOUBLE, description: The number.}
   date:
+  is_metadata: {type: BOOLEAN, description: It comes from a models table.}

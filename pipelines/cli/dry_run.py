@@ -1,0 +1,100 @@
+"""`run --dry-run`: read the files as a run would, and store nothing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from evalshape.assets.intakes import located
+from evalshape.pipelines.cli.output import print_table, say
+from evalshape.readers.options import ReadOptions
+from evalshape.readers.registry import discover
+from evalshape.warehouse.decisions import asks_for
+from evalshape.warehouse.intake import Intake
+from evalshape.warehouse.parsing import ParseTask, parse_file
+
+_COLUMNS = (
+    "file",
+    "reader",
+    "benchmark",
+    "model",
+    "metric",
+    "n_questions",
+    "n_results",
+    "n_missing",
+    "reported_score",
+)
+_MOST_MODELS = 20
+
+Row = dict[str, Any]
+
+
+def show_dry_run(
+    paths: Sequence[Path], options: ReadOptions, metric: str | None, *, as_json: bool, as_csv: bool
+) -> None:
+    intake = Intake(tuple(map(located, paths)), options)
+    discovery = discover(intake.paths, options)
+    files = [found.unit.file.path for found in discovery.found]
+    problems = [f"Error: {report.message}" for report in intake.empty_folders(files)]
+    rows = []
+    for found, path in zip(discovery.found, files, strict=True):
+        name = str(path).removeprefix(f"{Path.cwd()}/")
+        parsed, facts = parse_file(ParseTask(0, found, options), lambda results: None)
+        if parsed.error:
+            problems.append(f"Would be quarantined: {parsed.error}")
+            continue
+        for note in parsed.notes:
+            say(f"{name}: {note}")
+        runs = list(_runs(facts, metric)) or [{}]
+        if not (as_json or as_csv):
+            runs = list(_shortened(runs))
+        rows += [{"file": name, "reader": parsed.reader, **run} for run in runs]
+    blank = None if as_json or as_csv else ""
+    cells = [[blank if row.get(c) is None else row[c] for c in _COLUMNS] for row in rows]
+    print_table(_COLUMNS, cells, as_json=as_json, as_csv=as_csv)
+    say(f"Side files skipped: {len(discovery.skipped):,}. Nothing was stored.")
+    for problem in problems:
+        say(problem)
+    if problems:
+        raise typer.Exit(1)
+
+
+def _runs(facts: dict[str, list[Row]], metric: str | None) -> Iterator[Row]:
+    """A row for each benchmark and model in a file, under the metric that would be used."""
+    offers: dict[tuple[Any, ...], dict[str, Row]] = defaultdict(dict)
+
+    def offer(row: Row) -> Row:
+        run = offers[row["dump_number"], row["benchmark"], row["model"]]
+        return run.setdefault(row["metric"], {k: row[k] for k in ("benchmark", "model", "metric")})
+
+    for series in sorted(facts.get("series", ()), key=lambda series: series["metric_rank"]):
+        offer(series).update(
+            n_questions=series["n_rows"] - series["n_repeats"],
+            n_results=series["n_rows"],
+            n_missing=series["n_missing"],
+        )
+    for stated in facts.get("statements", ()):
+        if stated["skill"] is None:
+            offer(stated).setdefault("reported_score", stated["score"])
+    for run in offers.values():
+        asked = [name for name in run if metric and asks_for(metric, name)]
+        yield run[metric if metric in run else [*asked, *run][0]]
+
+
+def _shortened(runs: Sequence[Row]) -> Iterator[Row]:
+    by_benchmark = defaultdict(list)
+    for run in runs:
+        by_benchmark[run.get("benchmark"), run.get("metric")].append(run)
+    for group in by_benchmark.values():
+        if len(group) <= _MOST_MODELS:
+            yield from group
+            continue
+        row = {**group[0], "model": f"({len(group):,} models)", "reported_score": None}
+        for column, combine in (("n_questions", max), ("n_results", sum), ("n_missing", sum)):
+            counts = [run[column] for run in group if column in run]
+            row[column] = combine(counts) if counts else None  # type: ignore[operator]
+        yield row

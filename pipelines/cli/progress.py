@@ -1,0 +1,63 @@
+"""Progress on stderr: a bar on a terminal, and elsewhere a line for work that takes long."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from evalshape.assets.request import Observer
+from evalshape.pipelines.cli.output import printable, say
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+class _Lines(Observer):
+    def __init__(self) -> None:
+        self._said_at = time.monotonic()
+
+    def note(self, message: str) -> None:
+        say(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        if time.monotonic() - self._said_at >= _SECONDS_BETWEEN_LINES:
+            self._said_at = time.monotonic()
+            say(f"{task}: {done / max(total, 1):.0%}")
+
+
+class _Bar(Observer):
+    def __init__(self, bar: Progress) -> None:
+        self._bar, self._task = bar, bar.add_task("Starting", total=None)
+
+    def note(self, message: str) -> None:
+        self._bar.console.print(printable(message), markup=False, highlight=False, emoji=False)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        # A finished bar would stop its clock while the next task is getting ready.
+        self._bar.update(self._task, description=task, completed=done, total=total * 1.001 or None)
+
+
+@contextmanager
+def showing_progress() -> Iterator[Observer]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description:<28}"),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+    ) as bar:
+        yield _Bar(bar)

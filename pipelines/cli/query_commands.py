@@ -1,0 +1,82 @@
+"""Commands that read the warehouse and its descriptions."""
+
+from typing import Annotated
+
+import typer
+
+from evalshape.errors import EvalshapeError, unknown_name
+from evalshape.home import Home
+from evalshape.pipelines.cli import options as flags
+from evalshape.pipelines.cli.output import print_table, print_text, say
+
+commands = typer.Typer()
+
+_MOST_ALIGNED_ROWS = 10_000
+
+
+@commands.command()
+def sql(
+    query: str,
+    home: flags.HomeOption = None,
+    as_json: flags.JsonOption = False,
+    as_csv: flags.CsvOption = False,
+) -> None:
+    """Run a read-only query on the warehouse."""
+    import duckdb
+
+    from evalshape.warehouse.query import connect
+
+    with connect(home) as connection:
+        try:
+            result = connection.sql(query)
+            if result is None:
+                return
+            columns = result.columns
+            # Python values with a time zone would need pytz.
+            zoned = [at for at, kind in enumerate(result.types) if "TIME ZONE" in str(kind)]
+            if zoned:
+                casts = (f"#{at + 1}{'::TEXT' * (at in zoned)}" for at in range(len(columns)))
+                result = result.select(", ".join(casts))
+            if as_json or as_csv:
+                batches = iter(lambda: result.fetchmany(10_000), [])
+                rows = (row for batch in batches for row in batch)
+                print_table(columns, rows, as_json=as_json, as_csv=as_csv)
+                return
+            print_table(columns, result.fetchmany(_MOST_ALIGNED_ROWS))
+            if result.fetchone():
+                say(f"Only the first {_MOST_ALIGNED_ROWS:,} rows are shown; --csv gives them all.")
+        except duckdb.Error as error:
+            raise EvalshapeError(f"{error}\n`evalshape describe` lists the tables.") from None
+
+
+@commands.command()
+def describe(
+    table: Annotated[str | None, typer.Argument(help="A table [default: list them all].")] = None,
+    home: flags.HomeOption = None,
+    as_json: flags.JsonOption = False,
+    as_csv: flags.CsvOption = False,
+) -> None:
+    """Show the data dictionary."""
+    from evalshape.warehouse.catalog import load_catalog
+    from evalshape.warehouse.dictionary import columns_of, public_tables
+
+    located = Home.locate(home)
+    catalog = load_catalog(located)
+    is_text = not (as_json or as_csv)
+    if table is None:
+        rows = [
+            [
+                each.name,
+                each.description.split(". ")[0].rstrip(".") if is_text else each.description,
+            ]
+            for each in public_tables(catalog)
+        ]
+        print_table(["table", "description"], rows, as_json=as_json, as_csv=as_csv)
+        return
+    if (found := catalog.get(table.removeprefix("staging."))) is None:
+        raise unknown_name("table", table, [each.name for each in public_tables(catalog)])
+    if is_text:
+        key = f" Key: {', '.join(found.key)}." if found.key else ""
+        print_text(f"{found.name}: {found.description}\n{found.grain}{key}\n")
+    header = ["column", "type", "description"]
+    print_table(header, columns_of(found, located), as_json=as_json, as_csv=as_csv)

@@ -1,0 +1,173 @@
+"""Commands that change the home and then run the pipeline."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
+from evalshape.pipelines.cli import options as flags
+from evalshape.pipelines.cli.output import say
+
+if TYPE_CHECKING:
+    from evalshape.settings import Settings
+    from evalshape.warehouse.store import Store
+
+commands = typer.Typer()
+
+_UndoOption = Annotated[bool, typer.Option("--undo", help="Take it back.")]
+
+
+@commands.command()
+def demo(
+    home: flags.HomeOption = None,
+    no_fit: flags.NoFitOption = False,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Run the whole pipeline on simulated results."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.demo import SOURCE, write_demo
+    from evalshape.pipelines.runner import Request
+    from evalshape.warehouse.store import check_format
+
+    located = Home.locate(home)
+    check_format(located)
+    folder = located.root / "demo"
+    write_demo(folder)
+    say(f"These results are simulated. `evalshape forget {folder}` removes them from this home.")
+    files = tuple(sorted(folder.glob("*simulated*")))
+    run_and_summarize(located, Request(files, source=SOURCE, fit=not no_fit), as_json=as_json)
+
+
+@commands.command()
+def run(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Files or folders [default: the inbox].")
+    ] = None,
+    home: flags.HomeOption = None,
+    benchmark: Annotated[str | None, typer.Option(help="The benchmark's name.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model's name.")] = None,
+    metric: Annotated[str | None, typer.Option(help="Score by this metric from now on.")] = None,
+    reader: flags.ReaderOption = None,
+    columns: flags.ColumnOption = None,
+    models_in: flags.ModelsInOption = None,
+    date_order: flags.DateOrderOption = None,
+    scale: flags.ScaleOption = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how each file would be read; store nothing.")
+    ] = False,
+    no_fit: flags.NoFitOption = False,
+    fail_on: flags.FailOnOption = None,
+    scheduler: flags.SchedulerOption = None,
+    as_json: flags.JsonOption = False,
+    as_csv: flags.CsvOption = False,
+) -> None:
+    """Ingest results, build, check, publish and alert."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.runner import Request
+
+    located = Home.locate(home)
+    options = flags.read_options(
+        columns,
+        benchmark=benchmark,
+        model=model,
+        reader=reader,
+        models_in=models_in,
+        date_order=date_order,
+        scale=scale,
+    )
+    if dry_run:
+        from evalshape.pipelines.cli.dry_run import show_dry_run
+
+        show_dry_run(paths or [located.inbox], options, metric, as_json=as_json, as_csv=as_csv)
+        return
+    request = Request(
+        tuple(paths) if paths else None, options, metric=metric, fit=not no_fit, scheduler=scheduler
+    )
+    run_and_summarize(located, request, fail_on=fail_on or (), as_json=as_json, as_csv=as_csv)
+
+
+@commands.command()
+def forget(
+    targets: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATHS]...", help="Files or folders to withdraw."),
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="A model to withdraw.")] = None,
+    benchmark: Annotated[str | None, typer.Option(help="With --model: only from this one.")] = None,
+    undo: _UndoOption = False,
+    home: flags.HomeOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Withdraw files or a model. The store keeps them."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.runner import Request
+    from evalshape.warehouse import decisions
+
+    if bool(targets) == bool(model) or (benchmark and not model):
+        raise typer.BadParameter("Name either files, or --model with an optional --benchmark.")
+
+    def decide(store: Store, settings: Settings) -> None:
+        if model:
+            decisions.forget_model(store, settings, model, benchmark, undo=undo)
+        names = [model] if model else decisions.forget_files(store, targets or (), undo=undo)
+        shown = names[0] if len(names) == 1 else f"{len(names)} files"
+        say(f"{'Brought back' if undo else 'Withdrew'} {shown}.")
+
+    run_and_summarize(_existing(home), Request((), fit=None, decide=decide), as_json=as_json)
+
+
+@commands.command()
+def exclude(
+    benchmark: str,
+    questions: list[str],
+    reason: Annotated[str | None, typer.Option(help="Why; kept in excluded_questions.")] = None,
+    undo: _UndoOption = False,
+    home: flags.HomeOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Leave questions out of every figure, with a reason."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.runner import Request
+    from evalshape.warehouse import decisions
+
+    if not undo and not (reason or "").strip():
+        raise typer.BadParameter("Say why the questions are excluded.", param_hint="--reason")
+
+    def decide(store: Store, settings: Settings) -> None:
+        if undo:
+            decisions.include_questions(store, settings, benchmark, questions)
+        else:
+            decisions.exclude_questions(store, benchmark, questions, reason or "")
+
+    run_and_summarize(_existing(home), Request((), fit=None, decide=decide), as_json=as_json)
+
+
+@commands.command()
+def rebuild(
+    home: flags.HomeOption = None,
+    no_fit: flags.NoFitOption = False,
+    drop_damaged: Annotated[
+        bool, typer.Option("--drop-damaged", help="Go on without store files that are damaged.")
+    ] = False,
+    scheduler: flags.SchedulerOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Build the warehouse again from the store alone."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.runner import Request
+
+    request = Request(
+        (), fit=not no_fit, scheduler=scheduler, rebuild=True, drop_damaged=drop_damaged
+    )
+    run_and_summarize(_existing(home), request, as_json=as_json)
+
+
+def _existing(home: Path | None) -> Home:
+    located = Home.locate(home)
+    if not located.store.is_dir():
+        raise EvalshapeError(f"{located.root} has no store. Name your home with --home.")
+    return located
