@@ -3,12 +3,12 @@ WITH of_primary_metric AS (
     FROM staging.series
     JOIN metrics ON metrics.benchmark = series.benchmark AND metrics.is_primary
     WHERE series.metric = metrics.metric OR (series.is_unnamed AND metrics.is_default)
+    WINDOW same_model AS (PARTITION BY series.benchmark, series.model)
     -- A list of solved questions serves only where there is nothing fuller or newer.
     QUALIFY NOT series.lists_only_solved OR (
         bool_and(series.lists_only_solved) OVER same_model
         AND series.run_order = max(series.run_order) OVER same_model
     )
-    WINDOW same_model AS (PARTITION BY series.benchmark, series.model)
 ),
 
 grouped AS (
