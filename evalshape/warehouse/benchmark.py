@@ -144,11 +144,11 @@ class Benchmark:
         model_keys, row_of = self._positions("model", models)
         _, column_of = self._positions("question", self.questions.index)
         low, high = int(model_keys.min()), int(model_keys.max())
-        batches = self.connection.execute(
+        batches = self.connection.sql(
             f"SELECT model_key, question_key, {', '.join(arrays)} FROM staging.keyed_outcomes"
             f" WHERE benchmark_key = (SELECT benchmark_key FROM staging.benchmark_keys"
             f" WHERE benchmark = $1) AND model_key BETWEEN {low} AND {high}",
-            [self.name],
+            params=[self.name],
         ).to_arrow_reader(_BATCH_ROWS)
         for batch in batches:
             rows = row_of[batch["model_key"].to_numpy()]
