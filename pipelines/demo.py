@@ -111,7 +111,7 @@ def _twins(random: np.random.Generator) -> tuple[Passes, Passes]:
 
 
 def _sigmoid(logit: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 1 / (1 + np.exp(-logit))
+    return np.asarray(1 / (1 + np.exp(-logit)))
 
 
 def _wide(passes: Passes) -> str:

@@ -140,7 +140,7 @@ class Build:
             return sql_runner.of_changed_models(table)
         return None if table.materialized == "view" and table.layer != "user" else "true"
 
-    def _count_empty_benchmarks(self) -> list[tuple[str, str, int, int]]:
+    def _count_empty_benchmarks(self) -> list[tuple[Any, ...]]:
         """A benchmark with scored results in the store must have rows in the main tables."""
         expected = (
             "SELECT DISTINCT benchmark FROM staging.series SEMI JOIN staging.chosen_series USING"

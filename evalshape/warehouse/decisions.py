@@ -130,7 +130,7 @@ def choose_metric(
     for of in chosen:
         if settings.for_benchmark(of).metric not in (None, metric):
             raise InputError(
-                f"{store.home.settings} sets the metric of {of}. Change it there, not with --metric."
+                f"{store.home.settings} sets the metric of {of}. Change it there instead."
             )
         store.ledger.execute(
             "INSERT INTO metric_choices VALUES (?1, ?2)"

@@ -49,7 +49,7 @@ class DumpEncoder:
     def facts(self) -> dict[str, list[dict[str, Any]]]:
         """The rows of every kind of segment but `results`."""
         dump, origin = self._dump, self._origin
-        shared = {**origin, "is_metadata": dump.is_metadata}
+        shared: dict[str, Any] = {**origin, "is_metadata": dump.is_metadata}
         recomputed = self._recompute() if dump.reported_scores and self._held else {}
         return {
             "statements": [

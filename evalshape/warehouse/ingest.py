@@ -194,12 +194,12 @@ class _Ingestion:
         elif parsed.error:
             self._quarantine(version, parsed.error)
         else:
-            message = " ".join([*candidate.notes, *parsed.notes]) or None
-            version = replace(version, message=message, n_results=parsed.n_results, is_stored=True)
-            versions.add_current(self._store, version, candidate.member_keys)
             notes = (*candidate.notes, *parsed.notes)
+            remarks = " ".join(notes) or None
+            version = replace(version, message=remarks, n_results=parsed.n_results, is_stored=True)
+            versions.add_current(self._store, version, candidate.member_keys)
             self._reports.append(
-                FileReport(version.path, "loaded", message, version.file_id, notes)
+                FileReport(version.path, "loaded", remarks, version.file_id, notes)
             )
 
     def _quarantine(self, version: FileVersion, message: str) -> None:
@@ -224,7 +224,7 @@ class _Ingestion:
         elif digest != loaded[-1].sha256 and not any(map(path.is_relative_to, self._intake.ignore)):
             message = (
                 f"{path}: no reader recognises its new version, so the earlier one stays loaded."
-                " Mend the file, name a reader with --reader, or withdraw it with `evalshape forget`."
+                " Mend the file, pass --reader, or withdraw it with `evalshape forget`."
             )
             self._quarantine(self._new_version(path, sha256=digest), message)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ def parse_batch(tasks: Sequence[ParseTask], folder: Path) -> tuple[list[Parsed],
         ids = [task.file_id]
         held: list[pa.Table] = []
         # A large file has a batch to itself and streams; the segment is given up if it fails.
-        keep = held.append if len(tasks) > 1 else lambda t, ids=ids: writers["results"].add(t, ids)
+        keep = held.append if len(tasks) > 1 else partial(writers["results"].add, file_ids=ids)
         parsed, facts = parse_file(task, keep)
         outcomes.append(parsed)
         if parsed.error and len(tasks) == 1:

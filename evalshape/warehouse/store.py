@@ -169,8 +169,8 @@ class Store:
             more = f" and {len(held) - 5} more files" if len(held) > 5 else ""
             raise EvalshapeError(
                 f"{', '.join(str(self.folder / segment.name) for segment in damaged)}: damaged or"
-                f" missing. It holds what was read from {', '.join(held[:5])}{more}. Restore it from"
-                " a backup, or use `evalshape rebuild --drop-damaged` and run those files again."
+                f" missing. It holds what was read from {', '.join(held[:5])}{more}. Restore it"
+                " from a backup, or use `evalshape rebuild --drop-damaged` and run those again."
             )
 
     def drop_damaged(self) -> list[FileVersion]:
@@ -212,7 +212,8 @@ class Store:
         ):
             return False
         self.ledger.execute(
-            "UPDATE segments SET verified_mtime_ns = ?1 WHERE name = ?2 AND verified_mtime_ns != ?1",
+            "UPDATE segments SET verified_mtime_ns = ?1"
+            " WHERE name = ?2 AND verified_mtime_ns != ?1",
             path.stat().st_mtime_ns,
             segment.name,
         )

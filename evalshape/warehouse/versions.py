@@ -99,7 +99,8 @@ def _pass_to_copy(store: Store, earlier: FileVersion, version: FileVersion) -> b
                 "UPDATE files SET path = ? WHERE file_id = ?", copy.path, earlier.file_id
             )
             ledger.execute(
-                "UPDATE files SET path = ?, status = 'superseded', message = NULL WHERE file_id = ?",
+                "UPDATE files SET path = ?, status = 'superseded', message = NULL"
+                " WHERE file_id = ?",
                 earlier.path,
                 copy.file_id,
             )

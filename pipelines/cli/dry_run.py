@@ -96,5 +96,5 @@ def _shortened(runs: Sequence[Row]) -> Iterator[Row]:
         row = {**group[0], "model": f"({len(group):,} models)", "reported_score": None}
         for column, combine in (("n_questions", max), ("n_results", sum), ("n_missing", sum)):
             counts = [run[column] for run in group if column in run]
-            row[column] = combine(counts) if counts else None  # type: ignore[operator]
+            row[column] = combine(counts) if counts else None
         yield row

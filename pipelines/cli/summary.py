@@ -58,8 +58,7 @@ def run_and_summarize(
             "SELECT kind, benchmark, message FROM alerts WHERE state = 'open' ORDER BY ALL"
         ).fetchall()
         notices = connection.execute(
-            "SELECT benchmark, message FROM notices WHERE step = 'load' OR kind != 'too_little_data'"
-            " ORDER BY ALL"
+            "SELECT benchmark, message FROM notices WHERE kind != 'too_little_data' ORDER BY ALL"
         ).fetchall()
     _tell_of_files(outcome)
     if outcome.is_published:
