@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
+from evalshape.assets.metadata import materialized, spec_of
 from evalshape.quality.findings import CheckResult
 from evalshape.quality.kinds import TABLE_OF_KIND
+from evalshape.warehouse.catalog import load_catalog
 
 if TYPE_CHECKING:
     from evalshape.quality.inspection import Inspection
+    from evalshape.warehouse.build import Build
 
 QUALITY_TABLES = ("alerts", "changes", "check_results")
 
@@ -18,72 +21,79 @@ _STRUCTURE = "structure"
 
 
 def quality_assets(tables: Sequence[str]) -> list[dg.AssetsDefinition]:
-    """Two steps: all the checks on `tables`, and then the alerts."""
+    """Two steps: one shows the checks on `tables`, and one raises the alerts."""
+    staging = {table.name for table in load_catalog().values() if table.layer == "staging"}
     tables = [table for table in tables if table not in QUALITY_TABLES]
-    flags = {kind: table for kind, table in TABLE_OF_KIND.items() if table in tables}
-    later_flags = [kind for kind, table in TABLE_OF_KIND.items() if table == "alerts"]
-    # Handed from the first step to the second, which run in one process.
-    inspected: dict[str, Inspection] = {}
+    checks = [(table, _STRUCTURE) for table in tables if table not in staging]
+    checks += [(table, kind) for kind, table in TABLE_OF_KIND.items() if table in tables]
+    own_checks = [(table, kind) for kind, table in TABLE_OF_KIND.items() if table == "alerts"]
+    inspections: dict[str, Inspection] = {}
 
-    # Flags are declared blocking so that `alerts` waits for them. A warning never blocks.
+    def inspected(run_id: str, build: "Build") -> "Inspection":
+        """Made by whichever step comes first. They run in one process."""
+        from evalshape.quality.inspection import inspect
+
+        if run_id not in inspections:
+            inspections.clear()
+            tests = build.test_results()
+            inspections[run_id] = inspect(build.home, build.settings, build.connection, tests)
+        return inspections[run_id]
+
+    # Dagster's `blocking` would split this step and run it before each table's readers. It is
+    # `alerts`, on which publishing depends, that refuses to go on after a structural failure.
     @dg.multi_asset_check(
-        name="expectations",
-        specs=[
-            *(_spec(_STRUCTURE, table, "Its YAML's tests: keys, ranges.") for table in tables),
-            *(_spec(kind, table, f"Warns of {kind}.") for kind, table in flags.items()),
-        ],
-        required_resource_keys={"session"},
-        can_subset=True,
+        name="expectations", specs=list(map(_spec, checks)), required_resource_keys={"session"}
     )
     def expectations(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
-        from evalshape.quality.structure import stop_if_broken
-
-        inspected.clear()
-        inspection = inspected[context.run.run_id] = _inspect(context.resources.session.build)
-        results = _by_check(inspection.results)
-        for key in sorted(context.selected_asset_check_keys, key=str):
-            found = results.get((key.asset_key.path[-1], key.name), [])
-            if found or key.name == _STRUCTURE:
-                yield _shown(key.asset_key, key.name, found)
-        stop_if_broken(inspection.results)
+        inspection = inspected(context.run.run_id, context.resources.session.build)
+        results = _by_check(inspection.results, staging)
+        is_broken = any(
+            result.is_blocking and not result.is_passed for result in inspection.results
+        )
+        for table, name in checks:
+            if is_broken and name != _STRUCTURE:
+                yield _unjudged(table, name)
+            else:
+                yield _shown(table, name, results[table, name])
 
     @dg.multi_asset(
         name="alerts",
-        specs=[dg.AssetSpec(table, deps=tables, group_name="quality") for table in QUALITY_TABLES],
-        check_specs=[dg.AssetCheckSpec(kind, asset="alerts") for kind in later_flags],
+        specs=[spec_of(load_catalog()[table], tables) for table in QUALITY_TABLES],
+        check_specs=list(map(_spec, own_checks)),
         required_resource_keys={"session"},
     )
     def alerts(context: dg.AssetExecutionContext) -> Iterator[Any]:
         from evalshape.quality.inspection import raise_alerts
 
-        build = context.resources.session.build
-        inspection = inspected.pop(context.run.run_id, None) or _inspect(build)
+        session = context.resources.session
+        build = session.build
+        inspection = inspected(context.run.run_id, build)
         for table, frame in raise_alerts(build.home, build.connection, inspection).items():
             build.write(table, frame)
-            yield dg.MaterializeResult(asset_key=table, metadata={"dagster/row_count": len(frame)})
-        results = _by_check(inspection.results)
-        for kind in later_flags:
-            yield _shown(dg.AssetKey("alerts"), kind, results["alerts", kind])
+            yield materialized(session, build.catalog[table])
+        results = _by_check(inspection.results, staging)
+        for table, name in own_checks:
+            yield _shown(table, name, results[table, name])
 
     return [expectations, alerts]
 
 
-def _inspect(build: Any) -> "Inspection":
-    from evalshape.quality.inspection import inspect
-
-    return inspect(build.home, build.settings, build.connection, build.test_results())
-
-
-def _spec(name: str, table: str, description: str) -> dg.AssetCheckSpec:
-    return dg.AssetCheckSpec(name, asset=table, description=description, blocking=True)
+def _spec(check: tuple[str, str]) -> dg.AssetCheckSpec:
+    table, name = check
+    about = "Its YAML's tests. A failure stops publishing." if name == _STRUCTURE else "Warns."
+    return dg.AssetCheckSpec(name, asset=table, description=f"Great Expectations. {about}")
 
 
-def _by_check(results: Sequence[CheckResult]) -> dict[tuple[str, str], list[CheckResult]]:
+def _by_check(
+    results: Sequence[CheckResult], staging: set[str]
+) -> dict[tuple[str, str], list[CheckResult]]:
     """By the table and the name of the asset check that shows them."""
     grouped = defaultdict(list)
     for result in results:
         if result.is_blocking:
-            grouped[result.table_name, _STRUCTURE].append(result)
+            # Each check costs Dagster time, so the staging tables share one.
+            table = "outcomes" if result.table_name in staging else result.table_name
+            grouped[table, _STRUCTURE].append(result)
         elif result.check_name in TABLE_OF_KIND:
             grouped[result.table_name, result.check_name].append(result)
         else:
@@ -91,10 +101,20 @@ def _by_check(results: Sequence[CheckResult]) -> dict[tuple[str, str], list[Chec
     return grouped
 
 
-def _shown(asset: dg.AssetKey, name: str, results: Sequence[CheckResult]) -> dg.AssetCheckResult:
+def _unjudged(table: str, name: str) -> dg.AssetCheckResult:
+    return dg.AssetCheckResult(
+        asset_key=table,
+        check_name=name,
+        passed=False,
+        severity=dg.AssetCheckSeverity.WARN,
+        description="Not judged, as a structural test failed.",
+    )
+
+
+def _shown(table: str, name: str, results: Sequence[CheckResult]) -> dg.AssetCheckResult:
     failures = [result.message or "" for result in results if not result.is_passed]
     return dg.AssetCheckResult(
-        asset_key=asset,
+        asset_key=table,
         check_name=name,
         passed=not failures,
         severity=dg.AssetCheckSeverity.ERROR if name == _STRUCTURE else dg.AssetCheckSeverity.WARN,

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from evalshape.assets.analyses import Analysis
 from evalshape.stats.forecast import forecast_from
@@ -18,6 +17,7 @@ from evalshape.stats.history import (
     in_date_order,
     saturation_index,
 )
+from evalshape.stats.paired import compare
 from evalshape.stats.scores import mean_errors
 from evalshape.warehouse.benchmark import Benchmark
 
@@ -85,12 +85,14 @@ def _rise(dated: pd.DataFrame, best: float, benchmark: Benchmark) -> dict[str, A
 
 
 def _lead(benchmark: Benchmark, top: pd.Series) -> dict[str, Any]:
-    scores = benchmark.outcomes.scores
-    best, fifth = scores.to_numpy()[scores.index.get_indexer(top.index[[0, -1]])].astype(float)
-    errors = mean_errors(np.stack([best, best - fifth]), None)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        z = abs(errors["score"][1]) / errors["sem"][1] if errors["score"][1] else 0.0
-    return {"best_sem": errors["sem"][0], "p_value": 2 * ndtr(-z)}
+    if len(benchmark.questions) < 2:
+        return {}
+    pair = benchmark.outcomes.scores.loc[top.index[[0, -1]]]
+    test = compare(pair, *pair.index, clusters=benchmark.questions["cluster"])
+    return {
+        "best_sem": mean_errors(pair.to_numpy(), None)["sem"][0],
+        "p_value": np.fmin(test.p_value, test.unclustered_p_value),
+    }
 
 
 ANALYSES = [
