@@ -1,4 +1,4 @@
-"""Questions to look at again: those that weaker models pass more often, and those that say little."""
+"""Questions to look at again: those that weaker models pass more, and those that say little."""
 
 from __future__ import annotations
 

@@ -1,0 +1,172 @@
+"""`irt` and `information`: one question stands for each group, and IRT fills in the rest.
+
+The anchors and the three estimators are those of tinyBenchmarks (Maia Polo et al., 2402.14992).
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from evalshape.stats.condensing.base import (
+    Estimates,
+    Method,
+    Predictor,
+    Recipe,
+    with_sampling_interval,
+)
+from evalshape.stats.condensing.pool import Pool
+from evalshape.stats.frames import row_blocks
+from evalshape.stats.irt_solver import Array, Cells, Gaussians, score_models, sigmoid
+
+# Wide, so that a model beyond the pool is not pulled back into it.
+_ABILITY_VARIANCE = 9.0
+_CLUSTERING_ROUNDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class AnchorBlend(Predictor):
+    """λ · the weighted mean of the anchors + (1 − λ) · p-IRT."""
+
+    SHAPES: ClassVar[dict[str, tuple[str, ...]]] = {
+        "weights": ("size",),
+        "anchors": ("size", "width"),
+        "others": ("rest?", "width"),
+        "blend": (),
+    }
+    weights: Array
+    anchors: Array
+    others: Array
+    blend: Array
+
+    def predict(self, answers: Array, choices: Array | None, n_questions: int) -> Estimates:
+        is_known = ~np.isnan(answers)
+        score = np.nan_to_num(answers) @ self.weights / (is_known @ self.weights)
+        if self.blend < 1:
+            abilities = _abilities(answers, self.anchors)
+            seen = np.where(is_known, answers, sigmoid(abilities @ self.anchors.T)).sum(axis=1)
+            blocks = row_blocks(np.broadcast_to(0, (len(answers), n_questions)))
+            rest = [sigmoid(abilities[rows] @ self.others.T).sum(axis=1) for rows in blocks]
+            p_irt = (seen + np.concatenate(rest)) / n_questions
+            score = self.blend * score + (1 - self.blend) * p_irt
+        return with_sampling_interval(score, answers, n_questions)
+
+    def is_sound(self) -> bool:
+        return bool(self.weights.min() > 0 and 0 <= self.blend <= 1 and self.anchors.shape[1] > 1)
+
+
+def _abilities(answers: Array, parameters: Array) -> Array:
+    certain = Gaussians(parameters, np.zeros((*parameters.shape, parameters.shape[1])))
+    return score_models(Cells.of(answers), certain, variance=_ABILITY_VARIANCE).mean
+
+
+class _Grouped(Method):
+    def __init__(self, pool: Pool, recipe: Recipe) -> None:
+        super().__init__(pool, recipe)
+        self._groups: dict[int, tuple[Array, Array]] = {}
+
+    @staticmethod
+    @abstractmethod
+    def _parameters(pool: Pool) -> Array:
+        """By question: α, then β."""
+
+    @abstractmethod
+    def _group(self, size: int) -> tuple[Array, Array]:
+        """The question that stands for each group, and the group's number of questions."""
+
+    def choose(self, size: int) -> Array:
+        if size not in self._groups:
+            self._groups[size] = self._group(size)
+        return self._groups[size][0]
+
+    def predictor(self, size: int) -> Predictor:
+        chosen, parameters = self.choose(size), self._parameters(self.pool)
+        blend = float(self.recipe.estimator == "irt")
+        if self.recipe.estimator == "gp-irt":
+            noise = float(np.nanvar(self.pool.scores, axis=1).mean()) / (4 * size)
+            blend = self._irt_error**2 / max(self._irt_error**2 + noise, 1e-12)
+        weights = self._groups[size][1] / self.pool.n_questions
+        others = np.delete(parameters, chosen, axis=0)
+        return AnchorBlend(weights, parameters[chosen], others, np.array(blend))
+
+    @cached_property
+    def _irt_error(self) -> float:
+        """On models left out of a fit: how far one half of the questions mispredicts the other."""
+        pool = self.pool if self.pool.held_out is not None else self.pool.folds[0][0]
+        assert pool.held_out is not None
+        parameters, unseen = self._parameters(pool), pool.held_out[:, 1::2]
+        abilities = _abilities(pool.held_out[:, ::2], parameters[::2])
+        misses = np.nansum(sigmoid(abilities @ parameters[1::2].T) - unseen, axis=1)
+        return float(np.mean(np.abs(misses) / np.maximum((~np.isnan(unseen)).sum(axis=1), 1)))
+
+
+class Anchors(_Grouped):
+    """Clusters of questions with like IRT parameters, and the one nearest each centre."""
+
+    ESTIMATORS = ("gp-irt", "p-irt", "irt")
+
+    @staticmethod
+    def _parameters(pool: Pool) -> Array:
+        return pool.rich_irt[1].mean
+
+    def _group(self, size: int) -> tuple[Array, Array]:
+        points = self._parameters(self.pool)
+        labels, distances = _k_means(points, size, np.random.default_rng(self.pool.seed))
+        order = np.lexsort((distances, self.pool.is_doubtful, labels))
+        counts = np.bincount(labels)
+        return order[np.cumsum(counts) - counts], counts
+
+
+class Informative(_Grouped):
+    """Equal bands from easy to hard, and the most informative question of each."""
+
+    ESTIMATORS = ("p-irt", "gp-irt", "irt")
+
+    @staticmethod
+    def _parameters(pool: Pool) -> Array:
+        return pool.irt[1].mean
+
+    def _group(self, size: int) -> tuple[Array, Array]:
+        chance, slopes = self.pool.expected, self._parameters(self.pool)[:, 0]
+        # Signed, as a question that weaker models pass is no measure of the score.
+        information = slopes * np.abs(slopes) * (chance * (1 - chance)).mean(axis=0)
+        information[self.pool.is_doubtful] = -np.inf
+        bands = np.array_split(np.argsort(-chance.mean(axis=0), kind="stable"), size)
+        chosen = np.array([band[information[band].argmax()] for band in bands])
+        return chosen, np.array([len(band) for band in bands])
+
+
+def _k_means(points: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+    """Each point's cluster, none empty, and its squared distance from the centre.
+
+    scikit-learn's takes longer to import than a whole benchmark takes to condense.
+    """
+    points = (points - points.mean(axis=0)).astype(np.float32)
+    lengths = (points**2).sum(axis=1)
+    nearest, seeds = np.full(len(points), 1e6, np.float32), []
+    for draws in random.random((count, 4)):
+        # k-means++, with the best of a few draws.
+        reach = np.cumsum(nearest, dtype=float)
+        tried = np.searchsorted(reach, draws * reach[-1], side="right").clip(max=len(points) - 1)
+        gaps = lengths[tried, None] + lengths - 2 * points[tried] @ points.T
+        gaps = np.minimum(nearest, np.maximum(gaps, 1e-9))
+        best = gaps.sum(axis=1).argmin()
+        nearest = gaps[best]
+        nearest[tried[best]] = 0
+        seeds.append(tried[best])
+    centres, labels = points[seeds], np.full(len(points), -1)
+    for _ in range(_CLUSTERING_ROUNDS):
+        before = labels
+        labels = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
+        # Equal points, such as floors, can leave a cluster empty. It takes back its seed.
+        while len(empty := np.flatnonzero(np.bincount(labels, minlength=count) == 0)):
+            labels[np.take(seeds, empty)] = empty
+        sums = np.column_stack([np.bincount(labels, axis) for axis in points.T])
+        centres = (sums / np.bincount(labels)[:, None]).astype(np.float32)
+        if np.array_equal(labels, before):
+            break
+    return labels, ((points - centres[labels]) ** 2).sum(axis=1)

@@ -1,0 +1,152 @@
+"""Errors on models that played no part in selection, fitting or the scaling of intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalshape.errors import TooLittleData
+from evalshape.stats.condensing.base import Recipe
+from evalshape.stats.condensing.condenser import METHODS, Condenser, recipe_for
+from evalshape.stats.condensing.results import Results
+from evalshape.stats.irt_solver import Array
+
+SIZES = (15, 25, 50, 100, 200)
+MIN_QUESTIONS = 10
+_SIZE_STEP = 1.1
+_SMALLEST_SIZE = 5
+_LARGEST_SIZE = 1000
+_SIZES_IN_A_ROW = 3
+
+
+def backtest(
+    frame: pd.DataFrame,
+    *,
+    methods: Sequence[str] = tuple(METHODS),
+    sizes: Sequence[int] | None = None,
+    dates: Any = None,
+    probabilities: Any = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """A row for each `method`, `size` and `split`, with a quarter of the models held out.
+
+    The splits are `random`, `strongest` (a stress test) and, given each model's date,
+    `chronological`. `mae`, `bias` and `half_width` are on the scale of scores, so 0.02 is 2 points.
+    """
+    results = Results.of(frame, probabilities, dates, seed)
+    return backtest_results(results, [methods] if isinstance(methods, str) else methods, sizes)
+
+
+def default_sizes(n_questions: int) -> list[int]:
+    if n_questions < MIN_QUESTIONS:
+        raise TooLittleData(
+            f"Condensing needs {MIN_QUESTIONS} questions, and there are {n_questions}."
+        )
+    return [size for size in SIZES if size <= n_questions * 2 / 3] or [n_questions // 2]
+
+
+def backtest_results(
+    results: Results, methods: Sequence[str], sizes: Sequence[int] | None
+) -> pd.DataFrame:
+    recipes = [recipe_for(method, results.choices) for method in dict.fromkeys(methods)]
+    sizes = default_sizes(len(results.questions)) if sizes is None else np.ravel(sizes).tolist()
+    sizes = sorted({results.check_size(size) for size in sizes})
+    quarter, strongest, newest = results.quarters()[0], results.strongest(), results.newest()
+    splits = {"random": (quarter, quarter), "strongest": (strongest, strongest)}
+    if newest is not None:
+        splits = {"chronological": newest, **splits}
+    rows = []
+    for split, (held_out, unused) in splits.items():
+        pool = results.pool(without=unused)
+        for recipe in recipes:
+            condenser = Condenser(pool, recipe)
+            for size in sizes:
+                scale = condenser.interval_scale(size)
+                found = condenser.estimates(size, results.scores, results.choices, held_out, scale)
+                labels = {"method": recipe.method, "size": size, "split": split}
+                facts = {
+                    "is_headline": split == next(iter(splits)),
+                    "estimator": recipe.estimator,
+                    "is_on_probabilities": recipe.method == "disco" and results.choices is not None,
+                    "n_fitted_models": pool.n_models,
+                }
+                rows.append(labels | facts | measures(found, results.totals[held_out]))
+    return pd.DataFrame(rows)
+
+
+def measures(found: Array, truth: Array) -> dict[str, Any]:
+    """From the three rows of `estimate`, over the models that got one."""
+    is_estimated = ~np.isnan(found[0])
+    if not is_estimated.any():
+        return {"n_held_out_models": 0}
+    (score, low, high), truth = found[:, is_estimated], truth[is_estimated]
+    return {
+        "n_held_out_models": len(truth),
+        "mae": np.abs(score - truth).mean(),
+        "bias": (score - truth).mean(),
+        "spearman": _spearman(score, truth),
+        "coverage_share": ((low - 1e-9 <= truth) & (truth <= high + 1e-9)).mean(),
+        "half_width": (high - low).mean() / 2,
+    }
+
+
+def smallest_size(results: Results, recipe: Recipe, max_mae: float) -> tuple[int, float]:
+    """The smallest size that meets `max_mae`, and its MAE.
+
+    Every model is held out once. Where there are dates, the newest quarter must meet it too. So
+    must the next two sizes, as a single dip in a noisy curve is luck.
+    """
+    groups = [[(quarter, quarter) for quarter in results.quarters()]]
+    if (newest := results.newest()) is not None:
+        groups.append([newest])
+    trials = [
+        [(Condenser(results.pool(without=unused), recipe), held_out) for held_out, unused in group]
+        for group in groups
+    ]
+    passed: list[tuple[int, float]] = []
+    best = (np.inf, 0)
+    for size in _rising_sizes(len(results.questions)):
+        mae = max(_mae(results, group, size) for group in trials)
+        best = min(best, (mae, size))
+        passed = [*passed, (size, mae)] if mae <= max_mae else []
+        if len(passed) == _SIZES_IN_A_ROW:
+            break
+    if not passed:
+        raise TooLittleData(
+            f"No set tried has an error of {100 * max_mae:g} points or less with the method"
+            f" {recipe.method}. The best has {best[1]} questions and {100 * best[0]:.2f} points."
+            " Allow more error, or run the full benchmark."
+        )
+    return passed[0]
+
+
+def _mae(results: Results, group: list[tuple[Condenser, Array]], size: int) -> float:
+    errors = np.concatenate(
+        [
+            condenser.estimates(size, results.scores, results.choices, rows)[0]
+            - results.totals[rows]
+            for condenser, rows in group
+        ]
+    )
+    return np.inf if np.isnan(errors).all() else float(np.nanmean(np.abs(errors)))
+
+
+def _rising_sizes(n_questions: int) -> Iterator[int]:
+    size, largest = _SMALLEST_SIZE, min(_LARGEST_SIZE, max(1, n_questions - 1))
+    while size < largest:
+        yield size
+        size = max(size + 1, int(size * _SIZE_STEP))
+    yield largest
+
+
+def _spearman(first: Array, second: Array) -> float:
+    ranks = []
+    for values in (first, second):
+        _, places, counts = np.unique(values.round(9), return_inverse=True, return_counts=True)
+        if len(counts) < 2:
+            return np.nan
+        ranks.append((np.cumsum(counts) - counts / 2)[places])
+    return float(np.corrcoef(*ranks)[0, 1])

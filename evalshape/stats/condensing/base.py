@@ -1,0 +1,79 @@
+"""What every method provides: a choice of questions, and a predictor made only of arrays."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from evalshape.stats.condensing.pool import Pool
+from evalshape.stats.irt_solver import Array
+
+Z = 1.959964
+
+
+class Estimates(NamedTuple):
+    """By model: the full score, and how far a nominal 95% interval reaches below and above it."""
+
+    score: Array
+    below: Array
+    above: Array
+
+
+class Predictor(ABC):
+    """A frozen dataclass of arrays. Its fields, and what `predict` does with them, are stored."""
+
+    SHAPES: ClassVar[dict[str, tuple[str, ...]]]
+    """Each field's axes. `size` counts the set's questions; an axis marked `?` may be empty."""
+
+    @abstractmethod
+    def predict(self, answers: Array, choices: Array | None, n_questions: int) -> Estimates:
+        """From scores (models × size, NaN missing, no row empty) and per-choice probabilities."""
+
+    def is_sound(self) -> bool:
+        """Whether arrays of the right shapes, read from a file, are safe to predict with."""
+        return True
+
+    @property
+    def needs_choices(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Recipe:
+    method: str
+    estimator: str
+    disagreement: str | None = None
+    pca: bool = True
+
+
+class Method(ABC):
+    """One method on one pool, at any size."""
+
+    ESTIMATORS: ClassVar[tuple[str, ...]]
+    """The default comes first."""
+    IS_CALIBRATED: ClassVar[bool] = True
+    """Whether the nominal interval is scaled by the errors on left-out source models."""
+
+    def __init__(self, pool: Pool, recipe: Recipe) -> None:
+        self.pool, self.recipe = pool, recipe
+
+    @abstractmethod
+    def choose(self, size: int) -> Array:
+        """Positions of `size` distinct questions."""
+
+    @abstractmethod
+    def predictor(self, size: int) -> Predictor:
+        """For the answers to `choose(size)`, in that order."""
+
+
+def with_sampling_interval(score: Array, answers: Array, n_questions: int) -> Estimates:
+    """The reach of Wilson's interval, for a sample drawn without replacement."""
+    seen = np.count_nonzero(~np.isnan(answers), axis=1)
+    n = seen * max(n_questions - 1, 1) / np.maximum(n_questions - seen, 1e-3)
+    score = score.clip(0, 1)
+    shift = (0.5 - score) * Z**2 / (n + Z**2)
+    half = Z * np.sqrt(n * score * (1 - score) + Z**2 / 4) / (n + Z**2)
+    return Estimates(score, np.maximum(half - shift, 0), np.maximum(half + shift, 0))

@@ -1,0 +1,141 @@
+"""The Gaussian processes of the method `auto`, in factored form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalshape.stats.condensing.pool import Pool
+from evalshape.stats.irt_solver import Array, Gaussians, pass_probabilities
+
+# Abilities are in standard deviations of the pool.
+_LEVELS_INSIDE = 6
+_STEPS_BEYOND = (0.6, 1.2)
+# The chance that a new model is a leader, and how that falls on the best level and those beyond.
+_LEADER_CHANCE = 0.22
+_LEADER_SHARES = (0.45, 0.4, 0.15)
+_ABILITY_FREEDOM = 2.0
+# The share of a residual's variance that follows the source models' residuals.
+_SHARED_SHARE = 0.55
+# The size of IRT's smooth error, in units of a score's own noise: inside the pool, and beyond it.
+_MISFIT = (0.12, 0.5)
+_MISFIT_LENGTH = 1.2
+_LANDMARKS = 32
+_NOISE_FLOOR = 0.004
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """At a level, cov(i, j) = trendsᵢ·trendsⱼ + scalesᵢ scalesⱼ residualsᵢ·residualsⱼ (+ noiseᵢ).
+
+    Arrays are by level and question, except `shares` (by level) and `residuals` (by question).
+    """
+
+    shares: Array
+    means: Array
+    trends: Array
+    scales: Array
+    residuals: Array
+    noise: Array
+
+    @classmethod
+    def of(cls, pool: Pool) -> Process:
+        abilities, questions = pool.irt[0].mean[:, 0], pool.irt[1]
+        levels, shares, novelty = _levels(abilities)
+        means = _curves(questions, levels).clip(0.003, 0.997)
+        slopes = (_curves(questions, levels + 0.3) - _curves(questions, levels - 0.3)) / 0.6
+        deviations = np.sqrt(means * (1 - means))
+        misfit = np.interp(novelty, (0, 1), _MISFIT)[:, None] * deviations
+        trends = np.concatenate(
+            [_ABILITY_FREEDOM * slopes[:, :, None], misfit[:, :, None] * _smooth_basis(pool)],
+            axis=2,
+        )
+        residuals = _shared_residuals(pool)
+        scales = deviations * np.sqrt(_dispersion(pool))
+        noise = scales**2 * (1 - (residuals**2).sum(axis=1)) + _NOISE_FLOOR
+        arrays = (shares, means, trends, scales, residuals, noise)
+        return cls(*(np.ascontiguousarray(array, np.float32) for array in arrays))
+
+    def among(self, questions: Array) -> Process:
+        by_level = ("means", "trends", "scales", "noise")
+        taken = {name: getattr(self, name).take(questions, axis=1) for name in by_level}
+        return replace(self, residuals=self.residuals[questions], **taken)
+
+    def times(self, weights: Array) -> Array:
+        """At each level, every question's covariance with a weighted sum of the scores."""
+        trend = (self.trends @ (weights @ self.trends)[:, :, None])[:, :, 0]
+        shared = (self.scales * weights) @ self.residuals @ self.residuals.T
+        return np.asarray(trend + self.scales * shared + self.noise * weights)
+
+    def column(self, question: int) -> Array:
+        column = (self.trends @ self.trends[:, question, :, None])[:, :, 0]
+        shared = self.residuals @ self.residuals[question]
+        column += self.scales * shared * self.scales[:, question, None]
+        column[:, question] += self.noise[:, question]
+        return np.asarray(column)
+
+    def variances(self) -> Array:
+        shared = self.scales**2 * (self.residuals**2).sum(axis=1)
+        return np.asarray((self.trends**2).sum(axis=2) + shared + self.noise)
+
+    def covariances(self) -> Array:
+        """In full, so only for a few questions."""
+        full = self.trends @ self.trends.swapaxes(1, 2)
+        full += self.scales[:, :, None] * self.scales[:, None] * (self.residuals @ self.residuals.T)
+        own = np.arange(len(self.residuals))
+        full[:, own, own] += self.noise
+        return np.asarray(full)
+
+
+def _levels(abilities: Array) -> tuple[Array, Array, Array]:
+    """Each level's ability, its share of new models, and its novelty from 0 to 1."""
+    best = abilities.max()
+    inside = np.linspace(min(np.quantile(abilities, 0.02), best - 0.5), best, _LEVELS_INSIDE)
+    gaps = np.abs(inside[:, None] - abilities.clip(inside[0])) / (inside[1] - inside[0])
+    shares = np.append(np.maximum(1 - gaps, 0).mean(axis=1), [0, 0]) * (1 - _LEADER_CHANCE)
+    shares[-3:] += _LEADER_CHANCE * np.array(_LEADER_SHARES)
+    novelty = np.append(np.zeros(_LEVELS_INSIDE - 1), [0.5, 1, 1])
+    return np.append(inside, best + np.array(_STEPS_BEYOND)), shares, novelty
+
+
+def _curves(questions: Gaussians, abilities: Array) -> Array:
+    mean = np.column_stack([abilities, -np.ones(len(abilities))])
+    return pass_probabilities(Gaussians(mean, np.zeros((len(mean), 2, 2))), questions)
+
+
+def _dispersion(pool: Pool) -> Array:
+    """Each question's variance as a share of a pass/fail one's: under 1 with partial credit."""
+    partial = np.nan_to_num(pool.scores * (1 - pool.scores))
+    possible = pool.expected * (1 - pool.expected) * ~np.isnan(pool.scores)
+    sums = [part.sum(axis=0) + 2 * part.mean() for part in (partial, possible)]
+    return np.asarray((1 - sums[0] / np.maximum(sums[1], 1e-9)).clip(0.05, 1))
+
+
+def _shared_residuals(pool: Pool) -> Array:
+    """Questions × models, such that products of rows are the shrunken residual correlations."""
+    residuals = (pool.filled - pool.expected) / np.sqrt(pool.expected * (1 - pool.expected) + 0.02)
+    residuals -= residuals.mean(axis=0)
+    # Each model counts the same, however erratic it is.
+    residuals /= np.sqrt((residuals**2).sum(axis=1, keepdims=True) + 1e-6)
+    lengths = (residuals**2).sum(axis=0)
+    lengths = 0.9 * lengths + 0.1 * lengths.mean() + 1e-12
+    return np.asarray(residuals * np.sqrt(_SHARED_SHARE / lengths)).T
+
+
+def _smooth_basis(pool: Pool) -> Array:
+    """Features whose products are a constant plus a Gaussian kernel (by Nyström's method) on each
+    question's difficulty for the pool, its difficulty for the best sixth, and its slope."""
+    leaders = pool.filled[-max(3, pool.n_models // 6) :]
+    traits = np.column_stack([_log_odds(pool.filled), _log_odds(leaders), pool.irt[1].mean[:, 0]])
+    traits = (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-6) / _MISFIT_LENGTH
+    landmarks = np.random.default_rng(pool.seed).permutation(len(traits))[:_LANDMARKS]
+    kernel = np.exp(-0.5 * ((traits[:, None] - traits[landmarks]) ** 2).sum(axis=2))
+    sizes, axes = np.linalg.eigh(kernel[landmarks])
+    features = kernel @ (axes / np.sqrt(sizes.clip(0) + 0.01))
+    return np.column_stack([np.full(len(traits), 0.7), features])
+
+
+def _log_odds(scores: Array) -> Array:
+    passes = scores.sum(axis=0)
+    return np.asarray(np.log((passes + 0.5) / (len(scores) - passes + 0.5)))

@@ -1,0 +1,111 @@
+"""A benchmark's results, checked once, and the ways to split its models for a backtest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import ceil
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalshape.errors import InputError, TooLittleData
+from evalshape.stats.condensing.choices import are_enough, as_choices
+from evalshape.stats.condensing.pool import MIN_MODELS, Pool
+from evalshape.stats.frames import aligned, as_scores, sums_and_counts
+from evalshape.stats.irt_solver import Array
+
+N_QUARTERS = 4
+_MIN_HELD_OUT = 3
+MIN_BACKTEST_MODELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    scores: Array
+    questions: pd.Index
+    """Those that any model answered."""
+    rows: Array
+    """The models that answered at least half as many questions as the fullest one."""
+    totals: Array
+    ranked_scores: Array
+    """The scores among which a new model is ranked."""
+    choices: Array | None
+    dates: Array | None
+    seed: int
+
+    @classmethod
+    def of(
+        cls, frame: pd.DataFrame, probabilities: Any = None, dates: Any = None, seed: int = 0
+    ) -> Results:
+        scores, questions = as_scores(frame), frame.columns
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"`seed` is {seed!r}. Give a whole number, 0 or more.")
+        choices = as_choices(probabilities, frame.index, questions)
+        is_asked = sums_and_counts(scores, axis=0)[1] > 0
+        if not is_asked.all():
+            scores, questions = scores[:, is_asked], questions[is_asked]
+            choices = None if choices is None else choices[:, is_asked]
+        sums, counts = sums_and_counts(scores, axis=1)
+        rows = np.flatnonzero(counts >= counts.max() / 2)
+        totals = sums / np.where(counts > 0, counts, np.nan)
+        if choices is not None and not are_enough(choices[rows, :, :1]):
+            choices = None
+        days = _as_dates(dates, frame.index)
+        return cls(scores, questions, rows, totals, np.sort(totals[rows]), choices, days, int(seed))
+
+    def pool(self, without: Array | None = None) -> Pool:
+        rows = self.rows if without is None else np.setdiff1d(self.rows, without)
+        return Pool(self.scores, rows, self.totals, self.choices, self.seed)
+
+    def check_size(self, size: Any) -> int:
+        if not isinstance(size, Integral) or isinstance(size, bool) or size < 1:
+            raise InputError(f"The size is {size!r}. Give a whole number of questions, 1 or more.")
+        if int(size) > len(self.questions):
+            raise TooLittleData(
+                f"A set of {size} cannot be chosen from {len(self.questions)} questions."
+                " Give a smaller size."
+            )
+        return int(size)
+
+    def quarters(self) -> list[Array]:
+        """The models in four seeded parts."""
+        if len(self.rows) < MIN_BACKTEST_MODELS:
+            raise TooLittleData(
+                f"A backtest needs {MIN_BACKTEST_MODELS} models with full results, and there are"
+                f" {len(self.rows)}."
+            )
+        return np.array_split(np.random.default_rng(self.seed).permutation(self.rows), N_QUARTERS)
+
+    def strongest(self) -> Array:
+        order = np.argsort(-self.totals[self.rows].round(9), kind="stable")
+        return np.asarray(self.rows[order[: ceil(len(order) / N_QUARTERS)]])
+
+    def newest(self) -> tuple[Array, Array] | None:
+        """About the newest quarter, and all that is not surely older. None if dates are too few."""
+        if self.dates is None:
+            return None
+        dates = self.dates[self.rows]
+        known = np.sort(dates[~np.isnat(dates)])
+        if len(known) < len(dates) / 2:
+            return None
+        # The models of one day stay together, so the cut is the day that comes nearest.
+        days, n_older = np.unique(known, return_index=True)
+        is_usable = (n_older >= MIN_MODELS) & (len(known) - n_older >= _MIN_HELD_OUT)
+        is_usable &= n_older >= len(known) / 2
+        if not is_usable.any():
+            return None
+        cut = days[is_usable][np.abs(n_older[is_usable] - 0.75 * len(known)).argmin()]
+        return self.rows[dates >= cut], self.rows[~(dates < cut)]
+
+
+def _as_dates(dates: Any, models: pd.Index) -> Array | None:
+    if dates is None:
+        return None
+    given = aligned(dates, models, "dates", "model")
+    try:
+        parsed = pd.to_datetime(given, utc=True, format="ISO8601").dt.tz_localize(None)
+    except (TypeError, ValueError):
+        raise InputError("`dates` must hold dates, or text such as 2025-01-31.") from None
+    return np.asarray(parsed.to_numpy("datetime64[s]"))

@@ -1,0 +1,70 @@
+"""Full scores for models that answered any few of the questions, by the method `auto`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from evalshape.stats.condensing.auto import Auto
+from evalshape.stats.condensing.base import Estimates, Method, Predictor
+from evalshape.stats.condensing.condenser import Condenser, recipe_for
+from evalshape.stats.condensing.methods import assemble
+from evalshape.stats.condensing.results import Results
+from evalshape.stats.irt_solver import Array
+
+MIN_ANSWERS = 5
+# Conditioning costs the cube of this. Further answers count, but say nothing of the rest.
+_MAX_CONDITIONS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class _WithFurtherAnswers(Predictor):
+    inner: Predictor
+    conditions: Array
+
+    def predict(self, answers: Array, choices: Array | None, n_questions: int) -> Estimates:
+        further = np.delete(answers, self.conditions, axis=1)
+        left = n_questions - further.shape[1]
+        score, below, above = self.inner.predict(answers[:, self.conditions], None, left)
+        known = np.where(np.isnan(further), score[:, None], further).sum(axis=1)
+        share = left / n_questions
+        return Estimates(score * share + known / n_questions, below * share, above * share)
+
+
+def estimate_short_runs(results: Results, runs: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """As `CondensedSet.predict`, with `n_fitted_models`, for each row with enough answers."""
+    condenser = Condenser(results.pool(), recipe_for("auto", None))
+    scale_at = cache(condenser.interval_scale)
+    tables = []
+    for block in runs:
+        block = block.reindex(columns=results.questions)
+        is_known = block.notna().to_numpy()
+        alike: dict[bytes, list[int]] = {}
+        for row in np.flatnonzero(is_known.sum(axis=1) >= MIN_ANSWERS):
+            alike.setdefault(np.packbits(is_known[row]).tobytes(), []).append(row)
+        for rows in alike.values():
+            answered = np.flatnonzero(is_known[rows[0]])
+            size = min(len(answered), _MAX_CONDITIONS)
+            scale = scale_at(size)
+            if not np.array_equal(answered, np.sort(condenser.method.choose(size))):
+                # Questions of the user's own choosing, such as one subject, may tell less.
+                trials = [(answered, _on(fold, answered), out) for fold, out in condenser.folds]
+                scale = max(scale, condenser.scale_from(trials))
+            short = assemble(results, condenser, answered, _on(condenser.method, answered), scale)
+            tables.append(short.predict(block.iloc[rows, answered]))
+    if not tables:
+        return pd.DataFrame()
+    return pd.concat(tables).assign(n_fitted_models=condenser.pool.n_models)
+
+
+def _on(method: Method, answered: Array) -> Predictor:
+    assert isinstance(method, Auto)
+    if len(answered) <= _MAX_CONDITIONS:
+        return method.conditioned_on(answered)
+    conditions = np.linspace(0, len(answered) - 1, _MAX_CONDITIONS).astype(int)
+    inner = method.conditioned_on(answered[conditions], aside=np.delete(answered, conditions))
+    return _WithFurtherAnswers(inner, conditions)
