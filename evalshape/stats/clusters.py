@@ -77,7 +77,7 @@ def cluster_errors(sums: Floats, sizes: NDArray[Any]) -> dict[str, Floats]:
         np.sqrt(squares.sum(axis=1) * n_clusters / others) / n,
         np.sqrt((squares / (1 - shares)).sum(axis=1)) / n,
         1 / spread,
-        np.sqrt(others * np.exp((log_odds + np.log(others)) / others)) + 0 * n,
+        np.where(n > 0, others * np.exp((log_odds + np.log(others)) / others), np.nan) ** 0.75,
         (shares * sizes).sum(axis=1),
     )
     return {
@@ -91,8 +91,9 @@ def clustered_quantile(errors: Mapping[str, Floats], tail: float) -> Floats:
 
     Satterthwaite's t is right near 5% but far too cautious in the tails that Holm's correction
     reaches: with SWE-bench's twelve repositories it could not tell 79% from 1%. There Okamoto's
-    bound is tighter: t with G − 1 degrees of freedom over `evenness`, which is the root of
-    the geometric over the arithmetic mean of the CR2 estimator's eigenvalues.
+    bound is tighter: t with G − 1 degrees of freedom over `evenness`, the geometric over the
+    arithmetic mean of the CR2 estimator's eigenvalues, to a power. The bound itself has the power
+    1/2 and assumes independent questions; 3/4 keeps the error rate when clusters are correlated.
     """
     satterthwaite = t_quantile(errors["degrees_of_freedom"], tail)
     return np.minimum(
