@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from evalshape.readers.base import UNNAMED_METRIC, Dump, ReportedScore, Run
+from evalshape.readers.base import UNNAMED_METRIC, Dump, ModelFact, ReportedScore, Run
 from evalshape.warehouse.segments import SCHEMAS
 
 _SERIES_BITS = 24
@@ -66,10 +66,7 @@ class DumpEncoder:
             "model_facts": [
                 {**shared, "benchmark": fact.benchmark, "model": fact.model, **item}
                 for fact in dump.model_facts
-                for item in (
-                    *([{"date": fact.date}] if fact.date else []),
-                    *({"name": name, "value": value} for name, value in fact.numbers.items()),
-                )
+                for item in _items_of(fact)
             ],
             "question_facts": [{**shared, **vars(fact)} for fact in dump.question_facts],
         }
@@ -221,6 +218,13 @@ class DumpEncoder:
                     "n_recomputed": len(values),
                 }
         return recomputed
+
+
+def _items_of(fact: ModelFact) -> Iterator[dict[str, Any]]:
+    if fact.date:
+        yield {"date": fact.date}
+    for name, value in fact.numbers.items():
+        yield {"name": name, "value": value}
 
 
 def _subject_of(stated: ReportedScore) -> tuple[str | None, ...]:

@@ -28,15 +28,8 @@ def sql(
 
     with connect(home) as connection:
         try:
-            result = connection.sql(query)
-            if result is None:
-                return
-            columns = result.columns
-            # Python values with a time zone would need pytz.
-            zoned = [at for at, kind in enumerate(result.types) if "TIME ZONE" in str(kind)]
-            if zoned:
-                casts = (f"#{at + 1}{'::TEXT' * (at in zoned)}" for at in range(len(columns)))
-                result = result.select(", ".join(casts))
+            result = connection.execute(query)
+            columns = [column[0] for column in result.description or ()]
             if as_json or as_csv:
                 batches = iter(lambda: result.fetchmany(10_000), [])
                 rows = (row for batch in batches for row in batch)
