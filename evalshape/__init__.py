@@ -7,6 +7,7 @@ from evalshape.errors import EvalshapeError
 
 if TYPE_CHECKING:
     from evalshape.stats.all_pairs import compare_all as compare_all
+    from evalshape.stats.all_pairs import rank_intervals as rank_intervals
     from evalshape.stats.bounds import score_bounds as score_bounds
     from evalshape.stats.condensing.backtests import backtest as backtest
     from evalshape.stats.condensing.methods import condense as condense
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from evalshape.stats.power import power as power
     from evalshape.stats.review import review_questions as review_questions
     from evalshape.stats.scores import scores as scores
+    from evalshape.stats.scores import skill_scores as skill_scores
     from evalshape.stats.shape import shape as shape
     from evalshape.stats.variance import variance_split as variance_split
     from evalshape.stats.weighting import weighted_scores as weighted_scores
@@ -41,11 +43,13 @@ _MODULE_OF = {
     "geometry_history": "evalshape.stats.history",
     "load_condensed": "evalshape.warehouse.condensed_file",
     "power": "evalshape.stats.power",
+    "rank_intervals": "evalshape.stats.all_pairs",
     "review_questions": "evalshape.stats.review",
     "save_condensed": "evalshape.warehouse.condensed_file",
     "score_bounds": "evalshape.stats.bounds",
     "scores": "evalshape.stats.scores",
     "shape": "evalshape.stats.shape",
+    "skill_scores": "evalshape.stats.scores",
     "variance_split": "evalshape.stats.variance",
     "weighted_scores": "evalshape.stats.weighting",
 }
