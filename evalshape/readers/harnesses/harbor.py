@@ -12,7 +12,7 @@ from evalshape.readers.base import Dump, Unit
 from evalshape.readers.harnesses.gradebook import Gradebook
 from evalshape.readers.harnesses.sheet import Sheet
 from evalshape.readers.harnesses.sniffing import has_keys, is_array, present
-from evalshape.readers.harnesses.terminal_bench import submission_name
+from evalshape.readers.harnesses.submissions import model_family, submission_name
 from evalshape.readers.harnesses.values import describe_system, finite, moment, seconds_between
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
@@ -187,7 +187,9 @@ def _sheet(book: Gradebook, setup: Setup, setups: list[Setup], folder: Path) -> 
         model = f"{model} ({', '.join(filter(None, (setup.agent, setup.effort)))})"
     sheet = book.sheet(benchmark, model)
     sheet.attempt_group = submission
-    sheet.system = describe_system({"agent": setup.agent, "reasoning_effort": setup.effort})
+    family = model_family(setup.model) if model == submission else None
+    settings = {"agent": setup.agent, "model": family, "reasoning_effort": setup.effort}
+    sheet.system = describe_system(settings)
     return sheet
 
 

@@ -12,10 +12,10 @@ from evalshape.readers.base import Dump, Unit
 from evalshape.readers.harnesses.gradebook import Gradebook
 from evalshape.readers.harnesses.sheet import Sheet
 from evalshape.readers.harnesses.sniffing import first_keys, is_array, mentions, present
+from evalshape.readers.harnesses.submissions import folder_date
 from evalshape.readers.harnesses.swebench_names import (
     BOARD_SIZES,
     Submission,
-    folder_date,
     repository,
     submission_in,
 )

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from evalshape.readers.harnesses.values import moment
+from evalshape.readers.harnesses.submissions import folder_date
 
 BOARD_SIZES = {
     "swebench_verified": 500,
@@ -44,11 +44,6 @@ def submission_in(folder: Path) -> Submission:
         board = None
     benchmark = board_benchmark(board[2]) if board else None
     return Submission(benchmark, folder.name or "submission", folder_date(folder.name))
-
-
-def folder_date(name: str) -> datetime | None:
-    match = re.match(r"(20\d\d)(\d\d)(\d\d)[-_]", name)
-    return moment("-".join(match.groups())) if match else None
 
 
 def repository(instance_id: str) -> str | None:

@@ -10,7 +10,12 @@ import msgspec
 from evalshape.readers.base import Dump, Unit
 from evalshape.readers.harnesses.gradebook import Gradebook
 from evalshape.readers.harnesses.sniffing import first_keys, is_array, mentions, present
-from evalshape.readers.harnesses.swebench_names import folder_date
+from evalshape.readers.harnesses.submissions import (
+    VERSIONED_DATASET,
+    folder_date,
+    model_family,
+    submission_name,
+)
 from evalshape.readers.harnesses.values import describe_system, digest, moment, seconds_between
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
@@ -82,7 +87,8 @@ class TerminalBenchReader:
         sheet.submitted_at = folder_date(submission or "")
         sheet.attempt_group = submission or (folder.name if _is_trial(file) else None)
         if metadata.agent_name:
-            sheet.system = describe_system({"agent": metadata.agent_name})
+            family = model_family(metadata.model_name) if submission else None
+            sheet.system = describe_system({"agent": metadata.agent_name, "model": family})
         for trial in run.results:
             text = trial.instruction or trial.task_description or ""
             is_error = trial.is_resolved is None or trial.failure_mode not in (
@@ -105,15 +111,6 @@ class TerminalBenchReader:
         return book.dump()
 
 
-def submission_name(run_folder: Path) -> str | None:
-    """The leaderboard submission that holds this run: `<dataset>@<version>/<date>_<system>`."""
-    above = run_folder.parent
-    is_submission = (
-        folder_date(above.name) or "@" in above.parent.name or (above / "metadata.yaml").is_file()
-    )
-    return above.name if is_submission else None
-
-
 def _is_trial(file: SourceFile) -> bool:
     if not mentions(file, "trial_name", "task_id") or is_array(file):
         return False
@@ -128,7 +125,7 @@ def _run_folder(file: SourceFile) -> Path:
 def _benchmark(book: Gradebook, metadata: Metadata, folder: Path) -> str:
     if metadata.dataset_name:
         return "@".join(filter(None, (metadata.dataset_name, metadata.dataset_version)))
-    if "@" in folder.parent.parent.name:
+    if VERSIONED_DATASET.fullmatch(folder.parent.parent.name):
         return folder.parent.parent.name
     local = PurePosixPath((metadata.dataset_path or "").replace("\\", "/")).name
     return local or book.guess_benchmark(folder.parent.name or "terminal-bench", "the folder")
