@@ -21,8 +21,13 @@ _MEASURES = """
 SELECT b.benchmark, b.is_simulated, b.is_score_only, b.best_model, b.best_score, b.n_top_models,
     b.n_models, round(b.top_score, 9) AS top_score, g.n_questions, g.n_floor, g.n_ceiling,
     round(g.floor_share, 9) AS floor_share, round(g.ceiling_share, 9) AS ceiling_share,
-    s.fifth_model, s.fifth_score, s.p_value, s.best_sem, s.best_rise, s.rise_since
+    s.fifth_model, s.fifth_score, s.p_value, s.best_sem, s.best_rise, s.rise_since, n_scored
 FROM benchmarks AS b
+LEFT JOIN (
+    SELECT benchmark, count(*) AS n_scored
+    FROM (SELECT benchmark, model FROM models UNION SELECT benchmark, model FROM reported_scores)
+    GROUP BY benchmark
+) USING (benchmark)
 LEFT JOIN (FROM geometry WHERE pool = 'all') AS g USING (benchmark)
 LEFT JOIN saturation AS s USING (benchmark)
 ORDER BY b.benchmark
@@ -102,8 +107,11 @@ def _limits(row: Any, settings: Settings) -> dict[str, float]:
     flags = settings.for_benchmark(row.Index).flags
     limits = {}
     for kind in _COLUMN_OF_FLAG:
-        has_pool = row.n_models >= flags.min_models
-        if has_pool and kind not in flags.off and (kind != "saturation" or row.n_top_models >= 3):
+        if kind == "saturation":
+            has_pool = row.n_top_models >= 3 and row.n_scored >= flags.min_models
+        else:
+            has_pool = row.n_models >= flags.min_models
+        if has_pool and kind not in flags.off:
             threshold = getattr(flags, kind)
             limits[f"{kind}_limit"] = threshold
             # A margin as wide as a small threshold would never let the alert resolve.
@@ -121,10 +129,10 @@ def _evidence(kind: str, row: Any, value: float, threshold: float) -> str:
     limit = f"threshold {100 * threshold:g}%"
     if kind == "saturation":
         scores = "reported scores" if row.is_score_only else "models"
-        return (
-            f"On {name}, the best {int(row.n_top_models)} {scores} average {value:.1%} ({limit});"
-            f" {row.best_model} leads with {row.best_score:.1%}."
-        )
+        average = f"On {name}, the best {int(row.n_top_models)} {scores} average {value:.1%}"
+        if row.n_scored > row.n_models:  # `best_model` is then only the best of those measured
+            return f"{average} ({limit}), counting those with only a reported score."
+        return f"{average} ({limit}); {row.best_model} leads with {row.best_score:.1%}."
     if kind == "plateau":
         return (
             f"On {name}, the best score has risen by {100 * value:.1f} points since"

@@ -14,11 +14,19 @@ from evalshape.quality.journal import record_change
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+# As in `benchmarks`, a reported score stands in for a model that has no outcomes.
 _MODELS = """
+WITH reported AS (
+    SELECT reported.*, coalesce(
+        whole.n_questions, max(reported.n_questions) OVER (PARTITION BY benchmark)
+    ) AS n_in_benchmark
+    FROM reported_scores AS reported JOIN benchmarks AS whole USING (benchmark)
+)
 SELECT benchmark, model, round(score, 9) AS score, n_questions, is_complete, path FROM models
 UNION ALL
-SELECT benchmark, model, round(score, 9), NULL, true, path FROM reported_scores
-WHERE benchmark IN (SELECT benchmark FROM benchmarks WHERE is_score_only) AND score IS NOT NULL
+SELECT benchmark, model, round(score, 9), NULL,
+    coalesce(n_questions >= 0.9 * n_in_benchmark, true), path
+FROM reported ANTI JOIN models USING (benchmark, model) WHERE score IS NOT NULL
 ORDER BY benchmark, score DESC, model
 """
 _FLOORS = """
@@ -41,8 +49,13 @@ class _Model:
     name: str
     score: float
     n_questions: int | None
+    """None for a score that is only reported."""
     is_complete: bool
     path: str | None
+
+    @property
+    def shown(self) -> str:
+        return f"{'a reported ' if self.n_questions is None else ''}{self.score:.1%}"
 
 
 @dataclass(frozen=True)
@@ -103,8 +116,10 @@ class News:
         culprits = movement.changed
         if kind == "saturation":
             culprits = [model for model in culprits if model in movement.top] or culprits
-        elif kind == "floor":
-            culprits = [model for model in culprits if model.name in movement.solvers] or culprits
+        else:
+            measured = [model for model in culprits if model.n_questions is not None]
+            solvers = [model for model in measured if model.name in movement.solvers]
+            culprits = solvers if kind == "floor" and solvers else measured
         causes = []
         if culprits:
             names = some_of([model.name for model in culprits])
@@ -115,7 +130,7 @@ class News:
 
     def _first_seen(self, benchmark: str, members: list[_Model], top: list[_Model]) -> None:
         self._movements[benchmark] = _Movement(True, top, members, [], [])
-        leader = f", led by {top[0].name} with {top[0].score:.1%}" if top else ""
+        leader = f", led by {top[0].name} with {top[0].shown}" if top else ""
         message = f"{benchmark}: {counted(len(members), 'model')}{leader}."
         record_change(self._journal, "new_benchmark", benchmark, "", message)
 
@@ -126,14 +141,14 @@ class News:
         for model in changed:
             if model.name not in before["models"]:
                 part = "" if model.is_complete else " of the questions that it answered"
-                message = f"{benchmark}: {model.name} scores {model.score:.1%}{part}."
+                message = f"{benchmark}: {model.name} scores {model.shown}{part}."
                 record_change(self._journal, "new_model", benchmark, model.name, message)
         former = next((model for model in members if model.name == before["leader"]), None)
         # Drawing level is not taking the lead.
         is_level = former and top and former.is_complete and former.score == top[0].score
         if top and not is_level:
             passed = f", in place of {former.name} ({former.score:.1%})" if former else ""
-            message = f"{benchmark}: {top[0].name} leads with {top[0].score:.1%}{passed}."
+            message = f"{benchmark}: {top[0].name} leads with {top[0].shown}{passed}."
             record_change(self._journal, "new_leader", benchmark, top[0].name, message)
         left = sorted(set(before["floor"]) - set(now["floor"]))
         solvers = self._record_solves(benchmark, left, changed) if left else []
@@ -145,7 +160,9 @@ class News:
         solved = [row[0] for row in self._connection.execute(_SOLVED, [benchmark, left]).fetchall()]
         if not solved:
             return []
-        if len(changed) == 1:  # the usual case needs no scan of the outcomes
+        if (
+            len(changed) == 1 and changed[0].n_questions
+        ):  # the usual case needs no scan of the outcomes
             solvers = [changed[0].name]
         else:
             rows = self._connection.execute(_SOLVERS, [benchmark, solved]).fetchall()

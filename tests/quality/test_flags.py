@@ -59,6 +59,9 @@ def holding(**frames):
 def flagged(validator, measures, **settings):
     rows = [HEALTHY | own | {"benchmark": name} for name, own in measures.items()]
     connection = holding(benchmarks=rows, geometry=rows, saturation=rows)
+    for table, count in (("models", "n_models"), ("reported_scores", "n_reported")):
+        names = f"SELECT benchmark, unnest(range({count})) AS model FROM benchmarks"
+        connection.sql(names).create(table)
     return check_flags(validator, connection, Settings(**settings))
 
 
@@ -73,6 +76,7 @@ def test_each_flag_at_and_around_its_threshold(validator):
         "saturated": ({"top_score": np.nextafter(0.9, 0)}, "saturation", None),
         "near saturated": ({"top_score": 0.899}, None, "saturation"),
         "two models": ({"top_score": 1.0, "floor_share": 0.5, "n_models": 2}, None, None),
+        "one run": ({"top_score": 0.95, "n_models": 1, "n_reported": 9}, "saturation", None),
         "two complete": ({"top_score": 1.0, "n_top_models": 2}, None, None),
         "unknown": ({"top_score": None, "floor_share": None, "best_rise": None}, None, None),
         "plateau": (stalled, "plateau", None),
@@ -94,7 +98,7 @@ def test_each_flag_at_and_around_its_threshold(validator):
     near = {(f.benchmark, f.kind) for f in findings if f.is_near} - raised
     assert raised == {(name, kind) for name, (_, kind, _) in cases.items() if kind}
     assert near == {(name, kind) for name, (_, _, kind) in cases.items() if kind}
-    assert {r.check_name: (r.is_passed, r.n_failing) for r in results}["saturation"] == (False, 2)
+    assert {r.check_name: (r.is_passed, r.n_failing) for r in results}["saturation"] == (False, 3)
 
 
 def test_replaying_helm_gsm8k_from_the_weakest_model_sends_one_saturation_alert(

@@ -1,0 +1,158 @@
+"""One home, taken through a benchmark's life by the command line. Each run is made once."""
+
+import datetime
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import evalshape
+
+QUESTIONS = [f"q{number:03}" for number in range(200)]
+
+
+def solving(**n_solved):
+    """Each model solves its first so many questions."""
+    rows = np.arange(200) < np.array(list(n_solved.values()))[:, None]
+    return pd.DataFrame(rows.astype(int), pd.Index(n_solved, name="model"), QUESTIONS)
+
+
+def stalled():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.binomial(1, 0.5, (12, 200)), columns=QUESTIONS)
+    return frame.set_axis(pd.Index([f"s{n}" for n in range(12)], name="model"))
+
+
+@pytest.fixture(scope="module")
+def story(cli, start_webhook, tmp_path_factory):
+    folder, webhook = tmp_path_factory.mktemp("story"), start_webhook()
+    home, inbox, steps = folder / "home", folder / "home/inbox", {}
+    (home / "checks").mkdir(parents=True)
+    inbox.mkdir()
+    (home / "evalshape.toml").write_text(f'[alerts]\nurls = ["{webhook.url}"]\n')
+
+    def step(name, *arguments):
+        n_sent = len(webhook.texts)
+        result = cli(*(arguments or ("run", "--no-fit")), "--home", home)
+        with evalshape.connect(home) as connection:
+            names = ("alerts", "changes", "check_results", "geometry_history", "first_solves")
+            tables = {
+                table: connection.sql(f"FROM {table} ORDER BY ALL").df()
+                for table in (*names, "saturation", "saturation_forecasts")
+            }
+        steps[name] = SimpleNamespace(result=result, sent=webhook.texts[n_sent:], **tables)
+
+    solving(a=0, b=176, c=177, d=178, e=179, f=180).to_csv(inbox / "math.csv")
+    stalled().to_csv(inbox / "stalled.csv")
+    best_first = stalled().mean(axis=1).sort_values(ascending=False).index
+    dates = {model: f"2025-{month:02}-01" for month, model in enumerate(best_first, 1)}
+    dates |= {"a": "2024-01-01", "b": "2025-02-01", "c": "2025-02-01", "f": "2025-03-01"}
+    pd.Series(dates, name="date").rename_axis("model").to_csv(inbox / "models.csv")
+    (inbox / "board.csv").write_text(
+        "benchmark,model,score\n" + "".join(f"board,r{n},0.9{n}\n" for n in range(5))
+    )
+    step("first")
+
+    (inbox / "new").mkdir()
+    solving(newcomer=198).to_csv(inbox / "new/math.csv")
+    (inbox / "bad.csv").write_text("model,question,score\nm,q1,1\nm,q2,7\n")
+    (home / "checks/scores.yml").write_text(
+        "expectations: [{type: expect_column_values_to_be_between,"
+        " kwargs: {column: score, min_value: 0.1}}]"
+    )
+    webhook.status = 503
+    step("down")
+    webhook.status = 200
+    step("back")
+
+    alerts = steps["back"].alerts
+    (plateau,) = alerts.loc[alerts["kind"] == "plateau", "alert_id"]
+    step("muted", "alerts", "mute", plateau, "--reason", "known", "--until", "2999-01-01")
+    step("rebuilt", "rebuild", "--no-fit")
+    return SimpleNamespace(home=home, **steps)
+
+
+def in_state(step, state):
+    rows = step.alerts[step.alerts["state"] == state]
+    return set(zip(rows["benchmark"].fillna(""), rows["kind"], strict=True))
+
+
+def test_the_first_run_sends_one_digest_with_every_flag(story):
+    assert story.first.result.returncode == 0, story.first.result.stderr
+    expected = {("math", "floor"), ("stalled", "plateau"), ("board", "saturation")}
+    assert in_state(story.first, "open") == expected
+    (digest,) = story.first.sent
+    assert "no model solves 20 of 200 questions (10.0%, threshold 5%)" in digest
+    assert "the best 5 reported scores average 92.0%" in digest
+
+
+def test_a_new_model_is_named_as_the_cause_once_the_destination_is_back(story):
+    assert story.down.sent == [] and "HTTP status 503" in story.down.result.stderr
+    (digest,) = story.back.sent
+    (line,) = (line for line in digest.splitlines() if line.startswith("• saturation"))
+    assert (
+        "average 91.2%" in line and "results of newcomer, from" in line and "new/math.csv" in line
+    )
+    assert "newcomer leads with 99.0%, in place of f (90.0%)" in digest
+    assert "newcomer solved 18 questions that no model had solved: q180" in digest
+    assert "bad.csv" in digest and "checks/scores.yml" in digest
+    assert in_state(story.down, "resolved") == {("math", "floor")}
+    assert set(story.down.changes["kind"]) == {
+        *("new_model", "new_leader", "floor_solved", "alert_opened", "alert_resolved")
+    }
+
+
+def test_a_mute_reaches_the_table_and_the_list(story, cli):
+    assert story.muted.result.returncode == 0, story.muted.result.stderr
+    assert in_state(story.muted, "muted") == {("stalled", "plateau")}
+    assert "muted until 2999-01-01" in cli("alerts", "--home", story.home).stdout
+    listed = [
+        cli("alerts", *flag, "--json", "--home", story.home).json() for flag in ([], ["--all"])
+    ]
+    assert [len(rows) for rows in listed] == [len(story.muted.alerts) - 1, len(story.muted.alerts)]
+    assert cli("alerts", "mute", 1, "--reason", "x", "--until", "soon").returncode == 2
+
+
+def test_rebuilding_keeps_the_history_and_sends_nothing(story):
+    assert story.muted.sent == story.rebuilt.sent == []
+    pd.testing.assert_frame_equal(story.rebuilt.alerts, story.muted.alerts)
+    pd.testing.assert_frame_equal(story.rebuilt.changes, story.down.changes)
+
+
+def test_every_check_has_a_result_and_a_page(story):
+    results = story.rebuilt.check_results
+    failed = set(results.loc[~results["is_passed"], "check_name"])
+    assert failed == {
+        *("saturation", "plateau", "quarantine", "expect_column_values_to_be_between(score)")
+    }
+    assert {"geometry", "scores"} <= set(results.loc[results["is_blocking"], "table_name"])
+    assert "top_score" in (story.home / "data-docs/suite-benchmarks.html").read_text()
+
+
+def test_the_history_covers_the_dated_models(story):
+    history = story.down.geometry_history.query("benchmark == 'math'")
+    assert history[["n_models", "n_floor"]].to_numpy().tolist() == [[1, 0], [3, 23], [4, 20]]
+    solves = story.down.first_solves.query("benchmark == 'math'")
+    assert solves["model"].value_counts().to_dict() == {"b": 176, "f": 3, "c": 1}
+    assert solves["date"].max().date() == datetime.date(2025, 3, 1)
+
+
+def test_a_benchmark_saturated_by_undated_models_has_no_forecast(story):
+    before, after = (
+        step.saturation_forecasts.set_index("benchmark").loc["math"]
+        for step in (story.first, story.down)
+    )
+    assert (before["status"], after["status"]) == ("withheld", "saturated")
+    assert pd.isna(after["date"])
+
+
+def test_the_evidence_of_a_plateau_matches_scipy(story):
+    rows = story.first.saturation.set_index("benchmark")
+    row = rows.loc["stalled"]
+    best, fifth = stalled().loc[[row["best_model"], row["fifth_model"]]].to_numpy()
+    assert [best.mean(), fifth.mean()] == sorted(stalled().mean(axis=1))[::-1][:5:4]
+    assert row["p_value"] == pytest.approx(stats.ttest_rel(best, fifth).pvalue, abs=0.005)
+    assert (row["best_sem"], row["best_rise"]) == (pytest.approx(stats.sem(best)), 0)
+    assert rows.loc["board", ["p_value", "saturation_index"]].isna().all()
