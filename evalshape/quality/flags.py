@@ -19,7 +19,8 @@ _COLUMN_OF_FLAG = {"saturation": "top_score", "floor": "floor_share", "ceiling":
 # Rounded, so that five scores that average exactly 0.9 are not a hair under it.
 _MEASURES = """
 SELECT b.benchmark, b.is_simulated, b.is_score_only, b.best_model, b.best_score, b.n_top_models,
-    b.n_models, round(b.top_score, 9) AS top_score, g.n_questions, g.n_floor, g.n_ceiling,
+    b.n_models, b.n_complete_models, round(b.top_score, 9) AS top_score,
+    g.n_questions, g.n_floor, g.n_ceiling,
     round(g.floor_share, 9) AS floor_share, round(g.ceiling_share, 9) AS ceiling_share,
     s.fifth_model, s.fifth_score, s.p_value, s.best_sem, s.best_rise, s.rise_since, n_scored
 FROM benchmarks AS b
@@ -130,8 +131,11 @@ def _evidence(kind: str, row: Any, value: float, threshold: float) -> str:
     if kind == "saturation":
         scores = "reported scores" if row.is_score_only else "models"
         average = f"On {name}, the best {int(row.n_top_models)} {scores} average {value:.1%}"
-        if row.n_scored > row.n_models:  # `best_model` is then only the best of those measured
-            return f"{average} ({limit}), counting those with only a reported score."
+        if row.n_scored > row.n_models and row.n_complete_models:
+            return (
+                f"{average} ({limit}), counting those with only a reported score; the best with"
+                f" per-question results is {row.best_model}, with {row.best_score:.1%}."
+            )
         return f"{average} ({limit}); {row.best_model} leads with {row.best_score:.1%}."
     if kind == "plateau":
         return (

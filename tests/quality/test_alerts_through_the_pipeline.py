@@ -3,14 +3,27 @@
 import datetime
 from types import SimpleNamespace
 
+import dagster as dg
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import evalshape
+from evalshape.assets.request import Request
+from evalshape.assets.session import open_session
+from evalshape.home import Home
+from evalshape.pipelines.job import JOB, pipeline_definitions
 
 QUESTIONS = [f"q{number:03}" for number in range(200)]
+
+
+ODD_ROWS = [
+    "one model,a,q,1",
+    *(f"one question,{model},q,0.5" for model in "abcdef"),
+    *(f"all equal,{model},{question},0.5" for model in "abcdef" for question in "xy"),
+    *(f"none complete,{model},{model},1" for model in "abcdef"),
+]
 
 
 def solving(**n_solved):
@@ -49,10 +62,12 @@ def story(cli, start_webhook, tmp_path_factory):
     best_first = stalled().mean(axis=1).sort_values(ascending=False).index
     dates = {model: f"2025-{month:02}-01" for month, model in enumerate(best_first, 1)}
     dates |= {"a": "2024-01-01", "b": "2025-02-01", "c": "2025-02-01", "f": "2025-03-01"}
+    dates |= {"r0": "2025-01-01", "r4": "2025-02-01"}
     pd.Series(dates, name="date").rename_axis("model").to_csv(inbox / "models.csv")
     (inbox / "board.csv").write_text(
         "benchmark,model,score\n" + "".join(f"board,r{n},0.9{n}\n" for n in range(5))
     )
+    (inbox / "odd.csv").write_text("benchmark,model,question,score\n" + "\n".join(ODD_ROWS))
     step("first")
 
     (inbox / "new").mkdir()
@@ -68,10 +83,21 @@ def story(cli, start_webhook, tmp_path_factory):
     step("back")
 
     alerts = steps["back"].alerts
-    (plateau,) = alerts.loc[alerts["kind"] == "plateau", "alert_id"]
+    (plateau,) = alerts.loc[alerts["benchmark"] == "stalled", "alert_id"]
     step("muted", "alerts", "mute", plateau, "--reason", "known", "--until", "2999-01-01")
     step("rebuilt", "rebuild", "--no-fit")
-    return SimpleNamespace(home=home, **steps)
+
+    (home / "sql").mkdir()
+    (home / "sql/mine.sql").write_text("SELECT benchmark, 100 * top_score AS top FROM benchmarks")
+    (home / "sql/mine.yml").write_text("columns: {top: {tests: [{between: [0, 1]}]}}")
+    step("blocked")
+    (home / "sql/mine.sql").write_text("SELECT benchmark, top_score AS top FROM benchmarks")
+    with open_session(Home(home), Request(fit=False)) as session:
+        resource = dg.ResourceDefinition.hardcoded_resource(session)
+        job = pipeline_definitions(session.catalog, resource).resolve_job_def(JOB.name)
+        quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+        mended = job.execute_in_process(run_config=quiet)
+    return SimpleNamespace(home=home, mended=mended, last_sent=webhook.texts[-1], **steps)
 
 
 def in_state(step, state):
@@ -111,7 +137,10 @@ def test_a_mute_reaches_the_table_and_the_list(story, cli):
     listed = [
         cli("alerts", *flag, "--json", "--home", story.home).json() for flag in ([], ["--all"])
     ]
-    assert [len(rows) for rows in listed] == [len(story.muted.alerts) - 1, len(story.muted.alerts)]
+    assert [{row["state"] for row in rows} for rows in listed] == [
+        {"open", "muted"},
+        {"open", "muted", "resolved"},
+    ]
     assert cli("alerts", "mute", 1, "--reason", "x", "--until", "soon").returncode == 2
 
 
@@ -156,3 +185,41 @@ def test_the_evidence_of_a_plateau_matches_scipy(story):
     assert row["p_value"] == pytest.approx(stats.ttest_rel(best, fifth).pvalue, abs=0.005)
     assert (row["best_sem"], row["best_rise"]) == (pytest.approx(stats.sem(best)), 0)
     assert rows.loc["board", ["p_value", "saturation_index"]].isna().all()
+
+
+def test_odd_benchmarks_have_a_history_too(story):
+    last = story.first.geometry_history.drop_duplicates("benchmark", keep="last")
+    assert last.set_index("benchmark")[["n_models", "n_top_models"]].T.to_dict("list") == {
+        "all equal": [4, 4],
+        "board": [2, 2],
+        "math": [4, 4],
+        "none complete": [4, 0],
+        "one model": [1, 1],
+        "one question": [4, 4],
+        "stalled": [12, 5],
+    }
+
+
+def test_a_structural_failure_publishes_nothing_and_alerts_until_it_is_mended(story):
+    result = story.blocked.result
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "Nothing was published" in result.stderr and "mine: the test" in result.stderr
+    pd.testing.assert_frame_equal(story.blocked.check_results, story.rebuilt.check_results)
+    (digest,) = story.blocked.sent
+    assert digest.startswith("evalshape: run_failed") and "mine: the test" in digest
+    assert "Resolved\n• run_failed" in story.last_sent
+
+
+def test_dagster_shows_each_flag_as_a_warning_on_its_table(story):
+    assert story.mended.success
+    checks = {
+        (check.asset_key.path[0], check.check_name): (check.passed, check.severity.value)
+        for check in story.mended.get_asset_check_evaluations()
+    }
+    assert checks["mine", "structure"] == checks["outcomes", "structure"] == (True, "ERROR")
+    assert {key: severity for key, (passed, severity) in checks.items() if not passed} == {
+        ("benchmarks", "saturation"): "WARN",
+        ("saturation", "plateau"): "WARN",
+        ("files", "quarantine"): "WARN",
+        ("alerts", "user_check"): "WARN",
+    }

@@ -15,7 +15,7 @@ from evalshape.quality.data_docs import write_data_docs
 from evalshape.quality.delivery import deliver
 from evalshape.quality.expectations import Validator, above
 from evalshape.quality.flags import check_flags
-from evalshape.quality.inputs import check_conflicts, check_files, check_sources
+from evalshape.quality.inputs import check_conflicts, check_files, check_scores, check_sources
 from evalshape.quality.structure import check_structure, stop_if_broken
 from evalshape.quality.user_checks import check_users_suites
 from evalshape.settings import Settings
@@ -25,6 +25,8 @@ HEALTHY = {
     "is_simulated": False,
     "is_score_only": False,
     "n_models": 9,
+    "n_complete_models": 1,
+    "n_reported": 0,
     "n_top_models": 5,
     "best_model": "a",
     "best_score": 0.6,
@@ -132,6 +134,24 @@ def test_every_quarantined_file_is_found_however_many(validator):
     findings = check_files(validator, holding(files=files))[1]
     assert len({finding.identity for finding in findings}) == 500
     assert "a.csv: line 3: bad" in findings[0].evidence
+
+
+def test_a_stated_score_may_differ_by_its_tolerance_or_by_the_setting(validator):
+    rows = {
+        "benchmark": ["a", "a", "a", "lenient", "lenient", "off"],
+        "model": ["at the limit", "over", "over", "within", "over", "over"],
+        "stated_score": [0.61, 0.62, 0.7, 0.7, 0.71, 0.9],
+    }
+    same = {"recomputed_score": 0.6, "tolerance": 0.01, "n_questions": 100, "skill": None}
+    connection = holding(score_checks=rows | same | {"metric": "acc", "path": "run.json"})
+    own = {"lenient": {"score_mismatch": 0.1}, "off": {"off": ["score_mismatch"]}}
+    settings = Settings(benchmarks={name: {"flags": flags} for name, flags in own.items()})
+    findings = check_scores(validator, connection, settings)[1]
+    assert [(f.benchmark, f.subject, f.value) for f in findings] == [
+        ("a", "over", 0.1),
+        ("lenient", "over", 0.11),
+    ]
+    assert "run.json states 70.00% for over" in findings[0].evidence
 
 
 def test_conflicts_alert_unless_they_are_off(validator):
