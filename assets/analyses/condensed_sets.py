@@ -9,6 +9,7 @@ import pandas as pd
 from evalshape.assets.analyses import Analysis
 from evalshape.errors import TooLittleData
 from evalshape.stats.condensing.backtests import backtest_results, default_sizes
+from evalshape.stats.condensing.base import Recipe
 from evalshape.stats.condensing.choices import are_enough, from_long
 from evalshape.stats.condensing.condenser import METHODS, Condenser, recipe_for
 from evalshape.stats.condensing.pool import MIN_MODELS
@@ -20,9 +21,10 @@ _MAX_PROBABILITY_CELLS = 6_000_000
 _VECTORS_PER_CHUNK = 200
 
 
-def results_of(benchmark: Benchmark, *, seed: int = 0, min_models: int = MIN_MODELS) -> Results:
+def results_of(benchmark: Benchmark, *, seed: int = 0, is_fitted: bool = True) -> Results:
     """The complete models' results."""
     count = int(benchmark.models["is_complete"].sum())
+    min_models = MIN_MODELS if is_fitted else 1
     if count < min_models:
         raise TooLittleData(
             f"Condensing needs {min_models} complete models, and {benchmark.name} has {count}."
@@ -64,9 +66,10 @@ def _condensed_sets(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
     plain = results_of(benchmark)
     sizes = default_sizes(len(plain.questions))
     detailed = with_probabilities(benchmark, plain)
-    groups = [(plain, list(METHODS))]
+    groups = [(plain, [recipe_for(name, None) for name in METHODS if name != "disco"])]
     if detailed is not plain:
-        groups = [(plain, [name for name in METHODS if name != "disco"]), (detailed, ["disco"])]
+        groups.append((detailed, []))
+    groups[-1][1].append(recipe_for("disco", detailed.choices))
     tables = {"condensed_questions": pd.concat(_chosen(*group, sizes) for group in groups)}
     try:
         backtests = [backtest_results(*group, sizes) for group in groups]
@@ -76,10 +79,10 @@ def _condensed_sets(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _chosen(results: Results, methods: list[str], sizes: list[int]) -> pd.DataFrame:
+def _chosen(results: Results, recipes: list[Recipe], sizes: list[int]) -> pd.DataFrame:
     pool, rows = results.pool(), []
-    for name in methods:
-        method = Condenser(pool, recipe_for(name, results.choices)).method
+    for recipe in recipes:
+        name, method = recipe.method, Condenser(pool, recipe).method
         for size in sizes:
             questions = enumerate(results.questions[method.choose(size)], start=1)
             rows += [(name, size, question, place, pool.n_models) for place, question in questions]

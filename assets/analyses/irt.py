@@ -4,7 +4,7 @@ import pandas as pd
 
 from evalshape.assets.analyses import Analysis
 from evalshape.errors import TooLittleData
-from evalshape.stats.irt import fit_irt
+from evalshape.stats.irt import IrtFit, fit_irt
 from evalshape.stats.review import MIN_MODELS, list_questions, rank_without
 from evalshape.warehouse.benchmark import Benchmark
 
@@ -21,14 +21,19 @@ def _fitted_scores(benchmark: Benchmark) -> pd.DataFrame:
     return scores
 
 
-def _irt(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
+def fit_benchmark(benchmark: Benchmark) -> tuple[pd.DataFrame, IrtFit]:
+    """The scores that were fitted, and the fit."""
     scores = _fitted_scores(benchmark)
     if len(scores) < MIN_MODELS or scores.shape[1] < _MIN_QUESTIONS:
         raise TooLittleData(
             f"IRT needs {MIN_MODELS} models and {_MIN_QUESTIONS} questions, and there are"
             f" {len(scores)} and {scores.shape[1]}."
         )
-    fit = fit_irt(scores, trials=benchmark.outcomes.n_attempts)
+    return scores, fit_irt(scores, trials=benchmark.outcomes.n_attempts)
+
+
+def _irt(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
+    scores, fit = fit_benchmark(benchmark)
     skills = benchmark.questions["skill"]
     abilities, by_skill = [fit.models.assign(is_fitted=True)], []
     for block in benchmark.blocks():

@@ -37,7 +37,8 @@ def backtest(
     `chronological`. `mae`, `bias` and `half_width` are on the scale of scores, so 0.02 is 2 points.
     """
     results = Results.of(frame, probabilities, dates, seed)
-    return backtest_results(results, [methods] if isinstance(methods, str) else methods, sizes)
+    names = dict.fromkeys([methods] if isinstance(methods, str) else methods)
+    return backtest_results(results, [recipe_for(name, results.choices) for name in names], sizes)
 
 
 def default_sizes(n_questions: int) -> list[int]:
@@ -49,9 +50,8 @@ def default_sizes(n_questions: int) -> list[int]:
 
 
 def backtest_results(
-    results: Results, methods: Sequence[str], sizes: Sequence[int] | None
+    results: Results, recipes: Sequence[Recipe], sizes: Sequence[int] | None
 ) -> pd.DataFrame:
-    recipes = [recipe_for(method, results.choices) for method in dict.fromkeys(methods)]
     sizes = default_sizes(len(results.questions)) if sizes is None else np.ravel(sizes).tolist()
     sizes = sorted({results.check_size(size) for size in sizes})
     quarter, strongest, newest = results.quarters()[0], results.strongest(), results.newest()
