@@ -31,7 +31,7 @@ def revision(home: Home) -> str:
     """Changes when the `alerts` table would, even though no file has arrived."""
     if journal_path(home).exists():
         outside = outside_state(home, source_health(home))
-        with open_journal(home) as journal:
+        with open_journal(home, to_read=True) as journal:
             basis = _basis(journal, outside)
             if basis == journal.execute("SELECT basis FROM progress").fetchone()[0]:
                 return basis
@@ -212,5 +212,10 @@ def _resolve(journal: sqlite3.Connection, alert: sqlite3.Row, evidence: str, cau
         (timestamp(), alert["alert_id"]),
     )
     about = (alert["benchmark"], alert["subject"], _joined(evidence, cause))
-    is_muted = alert["state"] == "muted"
+    if is_muted := alert["state"] == "muted":  # else its opening might arrive, and its end never
+        journal.execute(
+            "DELETE FROM outbox WHERE sent_at IS NULL"
+            " AND change_id IN (SELECT change_id FROM changes WHERE alert_id = ?)",
+            (alert["alert_id"],),
+        )
     record_change(journal, "alert_resolved", *about, alert_id=alert["alert_id"], is_muted=is_muted)

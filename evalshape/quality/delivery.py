@@ -79,7 +79,7 @@ def _notify(url: str, digest: Digest) -> str | None:
     try:
         service = apprise.Apprise.instantiate(url, asset=asset)
         if service is None:
-            return "Apprise does not recognise the address; check it in evalshape.toml"
+            return "Apprise does not recognise the address (a plain webhook's starts with json://)"
         # Teams takes far more than the 1,000 characters that Apprise would split it at.
         if "overflow=" not in url and not service.url().startswith("workflow"):
             service.overflow_mode = apprise.OverflowMode.SPLIT

@@ -49,13 +49,13 @@ _EXPECTATIONS = {
     **{f"lead{part}": above(f"lead{part}_limit", "p_value") for part in ("", "_resolve")},
 }
 _ADVICE = {
-    "saturation": "It has little room left to tell strong models apart: add harder questions, or"
-    " stop ranking by it.",
-    "plateau": "It no longer shows progress: check whether the questions that remain can be"
-    " solved, and add questions or retire it.",
-    "floor": "They may be too hard, broken or wrongly graded: read the questions in `pass_shares`"
-    " with region 'floor', and drop faulty ones with `evalshape exclude`.",
-    "ceiling": "They raise every score and separate no models: replace the questions in"
+    "saturation": "The benchmark has little room left to tell strong models apart: add harder"
+    " questions, or stop ranking by it.",
+    "plateau": "The benchmark no longer shows progress: check whether the questions that remain"
+    " can be solved, and add questions or retire it.",
+    "floor": "Such questions may be too hard, broken or wrongly graded: read those in"
+    " `pass_shares` with region 'floor', and drop faulty ones with `evalshape exclude`.",
+    "ceiling": "Such questions raise every score and separate no models: replace those in"
     " `pass_shares` with region 'ceiling', or rank by the `separating` rule.",
 }
 

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from evalshape.atomic import replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 
@@ -51,15 +52,18 @@ def timestamp(moment: datetime | None = None) -> str:
 
 
 @contextmanager
-def open_journal(home: Home, *, verify: bool = False) -> Iterator[sqlite3.Connection]:
+def open_journal(
+    home: Home, *, to_read: bool = False, verify: bool = False
+) -> Iterator[sqlite3.Connection]:
     """One transaction: all of it is kept if the block ends well, and none of it otherwise."""
     path = journal_path(home)
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
+        if not path.exists():
+            _create(path)
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as journal:
             journal.row_factory = sqlite3.Row
-            journal.execute("BEGIN IMMEDIATE")
-            _prepare(journal, path)
+            journal.execute("BEGIN" if to_read else "BEGIN IMMEDIATE")
+            _check_format(journal, path)
             if verify and journal.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise _damaged(path, "it fails SQLite's integrity check")
             yield journal
@@ -90,7 +94,13 @@ def record_change(
     )
 
 
-def _prepare(journal: sqlite3.Connection, path: Path) -> None:
+def _create(path: Path) -> None:
+    """Under another name first, so that an empty file can only be a damaged one."""
+    with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as journal:
+        journal.executescript(f"BEGIN; {_SCHEMA}; PRAGMA user_version = {FORMAT}; COMMIT")
+
+
+def _check_format(journal: sqlite3.Connection, path: Path) -> None:
     version = journal.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT:
         raise EvalshapeError(
@@ -98,9 +108,7 @@ def _prepare(journal: sqlite3.Connection, path: Path) -> None:
             " Upgrade evalshape."
         )
     if version == 0:
-        for statement in _SCHEMA.split(";"):
-            journal.execute(statement)
-        journal.execute(f"PRAGMA user_version = {FORMAT}")
+        raise _damaged(path, "it is empty")
 
 
 def _damaged(path: Path, problem: str) -> EvalshapeError:

@@ -29,6 +29,10 @@ SELECT benchmark, model, round(score, 9), NULL,
 FROM reported ANTI JOIN models USING (benchmark, model) WHERE score IS NOT NULL
 ORDER BY benchmark, score DESC, model
 """
+_RULES = """
+SELECT benchmark, metric, list(question ORDER BY question) FILTER (question IS NOT NULL)
+FROM benchmarks LEFT JOIN excluded_questions USING (benchmark) GROUP BY ALL
+"""
 _FLOORS = """
 SELECT benchmark, list(question ORDER BY question) FROM pass_shares
 WHERE pool = 'all' AND region = 'floor' GROUP BY benchmark
@@ -76,12 +80,18 @@ class News:
     def __init__(self, journal: sqlite3.Connection, connection: DuckDBPyConnection) -> None:
         self._journal, self._connection = journal, connection
         self._movements: dict[str, _Movement] = {}
+        # Decisions that move every score at once, for which no model is to blame.
+        self._decisions: dict[str, str] = {}
 
     def record(self) -> None:
         models: dict[str, list[_Model]] = defaultdict(list)
         for benchmark, *fields in self._connection.execute(_MODELS).fetchall():
             models[benchmark].append(_Model(*fields))
         floors = dict(self._connection.execute(_FLOORS).fetchall())
+        rules = {
+            benchmark: {"metric": metric, "excluded": excluded}
+            for benchmark, metric, excluded in self._connection.execute(_RULES).fetchall()
+        }
         stored = dict(self._journal.execute("SELECT benchmark, snapshot FROM snapshots").fetchall())
         for benchmark, members in models.items():
             top = [model for model in members if model.is_complete][:5]
@@ -90,6 +100,7 @@ class News:
                     "models": {model.name: [model.score, model.n_questions] for model in members},
                     "leader": top[0].name if top else None,
                     "floor": floors.get(benchmark, []),
+                    **rules[benchmark],
                 }
             )
             earlier = stored.pop(benchmark, None)
@@ -101,15 +112,18 @@ class News:
             else:
                 self._compare(benchmark, members, top, json.loads(earlier), json.loads(snapshot))
         for benchmark in stored:
+            self._decisions[benchmark] = "the withdrawal or renaming of the benchmark"
             self._journal.execute("DELETE FROM snapshots WHERE benchmark = ?", (benchmark,))
 
     def cause_of(self, kind: str, benchmark: str) -> str:
         """Other kinds of alert name their file or source themselves."""
         if kind not in ("saturation", "plateau", "floor", "ceiling"):
             return ""
+        if benchmark in self._decisions:
+            return f"Caused by {self._decisions[benchmark]}."
         movement = self._movements.get(benchmark)
         if movement is None:
-            return "No score changed: this follows a change of settings, dates or benchmarks."
+            return "No score changed: this follows a change of settings, dates or clusters."
         if movement.is_first:
             models = movement.top if kind in ("saturation", "plateau") else movement.changed
             return f"Found in the benchmark's first results{_from(models)}."
@@ -126,7 +140,7 @@ class News:
             causes.append(f"new or changed results of {names}{_from(culprits)}")
         if movement.removed:
             causes.append(f"the removal of {some_of(movement.removed)}")
-        return f"Caused by {' and '.join(causes or ['a change of questions'])}."
+        return f"Caused by {' and '.join(causes or ['changed results'])}."
 
     def _first_seen(self, benchmark: str, members: list[_Model], top: list[_Model]) -> None:
         self._movements[benchmark] = _Movement(True, top, members, [], [])
@@ -151,6 +165,10 @@ class News:
             message = f"{benchmark}: {top[0].name} leads with {top[0].shown}{passed}."
             record_change(self._journal, "new_leader", benchmark, top[0].name, message)
         left = sorted(set(before["floor"]) - set(now["floor"]))
+        if before.get("excluded") != now["excluded"]:
+            self._decisions[benchmark] = "a change to its excluded questions"
+        if before.get("metric", now["metric"]) != now["metric"]:
+            self._decisions[benchmark], left = f"the change of its metric to {now['metric']}", []
         solvers = self._record_solves(benchmark, left, changed) if left else []
         removed = sorted(before["models"].keys() - now["models"].keys())
         self._movements[benchmark] = _Movement(False, top, changed, removed, solvers)

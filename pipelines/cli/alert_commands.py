@@ -114,7 +114,7 @@ def _rows(home: Home) -> list[dict[str, Any]]:
     from evalshape.quality.kinds import KINDS
     from evalshape.quality.outbox import delivery_counts
 
-    with open_journal(home) as journal:
+    with open_journal(home, to_read=True) as journal:
         rows, counts = alert_rows(journal), delivery_counts(journal)
     for row in rows:
         row.update(zip(_COLUMNS[-2:], counts.get(row["alert_id"], (0, 0)), strict=True))
@@ -163,4 +163,5 @@ def _republish(home: Home) -> None:
     """So that the `alerts` table and the report follow."""
     from evalshape.pipelines.runner import Request, run_pipeline
 
-    run_pipeline(home, Request(paths=()))
+    for problem in run_pipeline(home, Request(paths=())).delivery_problems:
+        say(problem)

@@ -65,6 +65,17 @@ def test_a_mute_outlasts_a_reopening_and_its_end_is_announced(
     assert ["Still open after a mute" in text for text in webhook.texts] == [False, True]
 
 
+def test_an_alert_muted_before_it_could_be_sent_is_never_sent(home, found, settings, webhook):
+    webhook.status = 500
+    found(FLOOR)
+    deliver(home, settings)
+    webhook.status = 200
+    mute(home, [1], reason="known", until=NEXT_WEEK)
+    for finding in (FLOOR, CLEAR):
+        found(finding)
+        assert (deliver(home, settings), webhook.texts) == ([], [])
+
+
 def test_a_mute_needs_a_reason_a_future_date_and_a_known_alert(home, found):
     found(FLOOR)
     for ids, reason, until, problem in [
@@ -148,7 +159,12 @@ def test_a_moved_home_keeps_its_history_and_sends_nothing_again(home, found, set
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda old: b"text" * 99, lambda old: old[:5000], lambda old: old[:4096].ljust(len(old))],
+    [
+        lambda old: b"",
+        lambda old: b"text" * 99,
+        lambda old: old[:5000],
+        lambda old: old[:4096].ljust(len(old)),
+    ],
 )
 def test_a_damaged_history_is_named_and_left_alone(home, found, damage):
     found(FLOOR)
