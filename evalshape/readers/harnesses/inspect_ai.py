@@ -190,18 +190,23 @@ def _state(sheet: Sheet, log: Log, stated: StatedScore, *, has_samples: bool) ->
         name = f"{name},{reducer}"
     completed = log.results.completed_samples if log.results else None
     n_questions = count(stated.scored_samples) or count((completed or 0) // epochs)
-    mean = _first_named(stated.metrics, "accuracy", "mean")
-    if mean:
+    # grouped() calls the whole "all", and its groups may have any name.
+    if mean := _first_named(stated.metrics, "all", "accuracy", "mean"):
+        options = mean.params or {}
+        inner = options.get("metric")
+        kind = str(inner.get("name") if isinstance(inner, dict) else mean.name)
         error = _first_named(stated.metrics, "stderr", "bootstrap_stderr", "bootstrap_std")
+        is_mean = kind.endswith(("accuracy", "mean")) and options.get("all") != "groups"
         sheet.state(
             name,
             mean.value,
             sem=error.value if error else None,
             n_questions=n_questions,
-            is_accuracy=mean.name.endswith("accuracy") and epochs == 1,
+            is_comparable=is_mean,
+            is_accuracy=is_mean and kind.endswith("accuracy") and epochs == 1,
         )
     elif not has_samples:
-        for key in sorted(stated.metrics, key=lambda key: key != "all"):
+        for key in stated.metrics:
             if not _SPREAD.search(key):
                 value = stated.metrics[key].value
                 sheet.state(f"{name},{key}", value, n_questions=n_questions, is_comparable=False)

@@ -59,8 +59,8 @@ class LmEvalReader:
             sizes = {task: size for task in subjects if (size := results.size(task))}
             for task in (task for task in subjects if task in samples):
                 filters = results.filters(task) or (_GSM8K_FILTERS if task == "gsm8k" else ())
-                reader = SamplesReader(sheet, subjects[task], filters)
-                reader.read(samples[task])
+                reader = SamplesReader(samples[task], sheet, subjects[task], filters)
+                reader.read()
                 _explain(book, task, reader, sizes.setdefault(task, reader.n_questions))
             state_scores(sheet, results, subjects, sizes)
         if unlogged := [task for task in tasks if task not in samples]:

@@ -1,52 +1,50 @@
-"""lm-evaluation-harness's samples files. Prompts and responses are never decoded."""
+"""From lm-evaluation-harness's samples to scores, hashes and choice probabilities."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from msgspec import Raw
+from msgspec import UNSET, Raw
 
-from evalshape.readers.harnesses.lm_eval_tasks import metric_name, question_id
+from evalshape.readers.harnesses.lm_eval_records import Sample, SampleDecoder
+from evalshape.readers.harnesses.lm_eval_tasks import metric_name
 from evalshape.readers.harnesses.sheet import Sheet
-from evalshape.readers.harnesses.sniffing import is_array
 from evalshape.readers.harnesses.values import digest, finite
 from evalshape.readers.source import SourceFile
 
 HASH_SCHEME = "lm-eval"
 
-Record = dict[str, Raw]
 
-_NOT_METRICS = frozenset(
-    {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
-    | {"doc_hash", "prompt_hash", "target_hash"}
-)
-_TEXT_FIELDS = (
-    *("question", "Question", "problem", "prompt", "query", "input"),
-    *("goal", "sentence", "ctx", "premise", "text"),
-)
-_NO_VALUE = Raw(b"null")
+class Document(msgspec.Struct, gc=False):
+    """The fields in which tasks keep a question's text, the most telling first."""
+
+    question: Any = None
+    capitalised: Any = msgspec.field(default=None, name="Question")
+    problem: Any = None
+    prompt: Any = None
+    query: Any = None
+    input: Any = None
+    goal: Any = None
+    sentence: Any = None
+    ctx: Any = None
+    premise: Any = None
+    text: Any = None
+    distractor: Any = msgspec.field(default=None, name="Incorrect Answer 1")
+
+
 _decode = msgspec.json.Decoder().decode
-_decode_fields = msgspec.json.Decoder(dict[str, Raw]).decode
-# Newer versions write each log-likelihood as text.
-_decode_choices = msgspec.json.Decoder(list[tuple[float, Raw]], strict=False).decode
-
-
-def records(file: SourceFile) -> Iterator[tuple[str, Record]]:
-    """(place, record). Up to version 0.4.2 the ".jsonl" file is one JSON array."""
-    if is_array(file):
-        for number, record in enumerate(file.json(list[Record]), 1):
-            yield f"record {number}", record
-    else:
-        for number, record in file.json_lines(Record):
-            yield f"line {number}", record
+_decode_document = msgspec.json.Decoder(Document).decode
+# Newer versions write each (log-likelihood, is greedy) pair as text.
+_decode_choices = msgspec.json.Decoder(list[tuple[float, bool]], strict=False).decode
 
 
 def first_document(file: SourceFile) -> dict[str, Any]:
-    for place, record in records(file):
-        document = file.decode_json(bytes(record.get("doc", _NO_VALUE)), Any, place)
+    decoder = SampleDecoder(file)
+    for number, _, sample in decoder:
+        document = file.decode_json(bytes(sample.doc), Any, decoder.place(number))
         return document if isinstance(document, dict) else {}
     return {}
 
@@ -54,10 +52,14 @@ def first_document(file: SourceFile) -> dict[str, Any]:
 class SamplesReader:
     """Adds one task's samples to a sheet."""
 
-    def __init__(self, sheet: Sheet, subject: str | None, filters: Sequence[str]) -> None:
-        self._sheet, self._subject, self._filters = sheet, subject, filters
+    def __init__(
+        self, file: SourceFile, sheet: Sheet, subject: str | None, filters: Sequence[str]
+    ) -> None:
+        self._file, self._sheet, self._subject, self._filters = file, sheet, subject, filters
+        self._decoder = SampleDecoder(file)
+        self._id_prefix = f"{subject}/" if subject else ""
         self._n_seen: dict[str, int] = {}
-        self._label_positions: dict[object, int] = {}
+        self._positions: dict[bytes, int] = {}
         self.has_unnamed_filters = False
         self.other_metrics: set[str] = set()
 
@@ -65,51 +67,53 @@ class SamplesReader:
     def n_questions(self) -> int:
         return len(self._n_seen)
 
-    def read(self, file: SourceFile) -> None:
-        for place, record in records(file):
+    def read(self) -> None:
+        for number, text, sample in self._decoder:
             try:
-                self._add(record)
-            except (KeyError, TypeError, ValueError, msgspec.DecodeError, RecursionError) as cause:
-                problem = f"it has no {cause}" if isinstance(cause, KeyError) else str(cause)
-                raise file.error(
-                    f"this is not an lm-evaluation-harness sample ({problem})",
+                self._add(number, text, sample)
+            except (TypeError, ValueError, msgspec.DecodeError, RecursionError) as cause:
+                raise self._file.error(
+                    f"this is not an lm-evaluation-harness sample ({cause})",
                     "Copy the file again, or remove that record.",
-                    place,
+                    self._decoder.place(number),
                 ) from cause
         if not self._n_seen:
-            raise file.error("it holds no samples", "Copy the file again, or remove it.")
+            raise self._file.error("it holds no samples", "Copy the file again, or remove it.")
 
-    def _add(self, record: Record) -> None:
-        doc_id = _decode(record["doc_id"])
-        if not isinstance(doc_id, int | str) or doc_id == "":
-            raise TypeError("its doc_id is not a number")
-        question = question_id(self._subject, doc_id)
+    def _add(self, number: int, text: bytes, sample: Sample) -> None:
+        question = f"{self._id_prefix}{sample.doc_id}"
         n_seen = self._n_seen.get(question, 0)
         self._n_seen[question] = n_seen + 1
-        filter_name = _decode(record["filter"]) if "filter" in record else self._filter(n_seen)
+        filter_name = sample.filter or self._filter(n_seen)
         scores, accuracy = {}, None
-        for key, raw in record.items():
-            if key in _NOT_METRICS:
+        for metric, field in self._decoder.metric_fields.items():
+            value = getattr(sample, field)
+            if type(value) is not float and (value := self._score(metric, value)) is UNSET:
                 continue
-            value = _decode(raw)
-            if isinstance(value, list) and value and all(type(v) is bool for v in value):
-                value = sum(value) / len(value)  # IFEval's instructions
-            if value is None or isinstance(value, int | float):
-                scores[metric_name(key, filter_name)] = score = finite(value)
-                if key == "acc":
-                    accuracy = score
-            else:
-                self.other_metrics.add(key)
-        content_hash, text = _identify(record)
-        log_likelihoods = self._log_likelihoods(record)
+            scores[metric_name(metric, filter_name)] = value
+            if metric == "acc":
+                accuracy = value
+        content_hash, question_text = _identify(sample)
+        log_likelihoods, right = self._log_likelihoods(sample.filtered_resps), None
+        if log_likelihoods and accuracy in (None, 0, 1):
+            right = self._right_choice(number, text, sample, log_likelihoods, accuracy)
         self._sheet.add(
             question,
             scores,
             content_hash=content_hash,
             log_likelihoods=log_likelihoods,
-            right_choice=self._right_choice(record, log_likelihoods, accuracy),
+            right_choice=right,
         )
-        self._sheet.describe(question, text=text, skill=self._subject)
+        self._sheet.describe(question, text=question_text, skill=self._subject)
+
+    def _score(self, metric: str, value: object) -> Any:
+        if value is None or isinstance(value, int):
+            return finite(value)
+        if isinstance(value, list) and value and all(type(part) is bool for part in value):
+            return sum(value) / len(value)  # IFEval's instructions
+        if value is not UNSET:
+            self.other_metrics.add(metric)
+        return UNSET
 
     def _filter(self, position: int) -> str:
         """Older versions name no filter: a question comes once for each, in their order."""
@@ -118,64 +122,65 @@ class SamplesReader:
         self.has_unnamed_filters |= position > 0
         return f"filter-{position + 1}" if position else "none"
 
-    @staticmethod
-    def _log_likelihoods(record: Record) -> list[float]:
+    def _log_likelihoods(self, responses: Raw) -> Sequence[float]:
+        if len(responses) <= len(b"null"):
+            return ()
         try:
-            pairs = _decode_choices(record.get("filtered_resps", _NO_VALUE))
+            pairs = _decode_choices(responses)
         except msgspec.DecodeError:
-            return []
-        if "acc_mutual_info" in record:  # the second half is asked without the question
+            return ()
+        if "acc_mutual_info" in self._decoder.metric_fields:  # half are asked without the question
             pairs = pairs[: len(pairs) // 2]
-        if len(pairs) < 2 or bytes(pairs[0][1]).strip(b'"').lower() not in (b"true", b"false"):
-            return []
-        return [pair[0] for pair in pairs]
+        return [pair[0] for pair in pairs] if len(pairs) > 1 else ()
 
     def _right_choice(
-        self, record: Record, log_likelihoods: list[float], accuracy: float | None
+        self,
+        number: int,
+        text: bytes,
+        sample: Sample,
+        log_likelihoods: Sequence[float],
+        accuracy: float | None,
     ) -> int | None:
         """The target is a position or a choice's text; `acc` shows whether a reading is right."""
-        if not log_likelihoods or accuracy not in (None, 0, 1):
-            return None
-        chosen = log_likelihoods.index(max(log_likelihoods))
+        chosen, n_choices = log_likelihoods.index(max(log_likelihoods)), len(log_likelihoods)
         if accuracy == 1:
             return chosen
-        if accuracy == 0 and len(log_likelihoods) == 2:
+        if accuracy == 0 and n_choices == 2:
             return 1 - chosen
-        target = str(_decode(record.get("target", _NO_VALUE))).strip()
-        position = self._label_positions.get(target)
-        if position is None and target.isdecimal() and len(target) < 5:
-            position = int(target)
-        if position is None or position >= len(log_likelihoods):
-            choices = _continuations(record)
-            position = choices.index(target) if target in choices else None
-            if position is not None and target == chr(ord("A") + position):
-                self._label_positions[target] = position
+        position = self._positions.get(bytes(sample.target))
+        if position is None or position >= n_choices:
+            target = str(_decode(sample.target)).strip()
+            if target.isdecimal() and len(target) < 5 and int(target) < n_choices:
+                position = self._positions[bytes(sample.target)] = int(target)
+            else:
+                choices = _continuations(self._decoder.whole(number, text))
+                position = choices.index(target) if target in choices else None
+                if position is not None and target.strip("()") == chr(ord("A") + position):
+                    self._positions[bytes(sample.target)] = position
         return None if accuracy == 0 and position == chosen else position
 
 
-def _continuations(record: Record) -> list[str]:
-    requests = _decode(record.get("arguments", _NO_VALUE))
+def _continuations(sample: Sample) -> list[str]:
+    requests = _decode(sample.arguments)
     if isinstance(requests, dict):
         requests = [list(pair.values()) for pair in requests.values() if isinstance(pair, dict)]
-    return [str(pair[1]).strip() for pair in requests or () if len(pair) > 1]
+    pairs = (pair for pair in requests or () if isinstance(pair, list) and len(pair) > 1)
+    return [str(pair[1]).strip() for pair in pairs]
 
 
-def _identify(record: Record) -> tuple[str | None, str | None]:
+def _identify(sample: Sample) -> tuple[str | None, str | None]:
     """The question's content hash and text."""
     try:
-        fields = _decode_fields(record.get("doc", _NO_VALUE))
-    except msgspec.ValidationError:
-        fields = {}
-    text = None
-    for name in _TEXT_FIELDS:
-        if name in fields and isinstance(value := _decode(fields[name]), str):
-            text = value
-            break
-    if text and "Incorrect Answer 1" in fields:  # GPQA shuffles the choices inside the document
+        document = _decode_document(sample.doc)
+    except msgspec.DecodeError:
+        return sample.doc_hash and f"{HASH_SCHEME}:{sample.doc_hash[:16]}", None
+    text = document.question
+    if not isinstance(text, str):
+        values = msgspec.structs.astuple(document)[:-1]
+        text = next((value for value in values if isinstance(value, str)), None)
+    if text and document.distractor is not None:  # GPQA shuffles the choices inside the document
         return f"{HASH_SCHEME}-text:{digest(text)}", text
-    if "doc_hash" in record and isinstance(stated := _decode(record["doc_hash"]), str) and stated:
-        return f"{HASH_SCHEME}:{stated[:16]}", text
-    if not fields:
-        return None, None
-    as_harness_writes = json.dumps(_decode(record["doc"]), indent=2, ensure_ascii=False)
-    return f"{HASH_SCHEME}:{digest(as_harness_writes)}", text
+    if sample.doc_hash:
+        return f"{HASH_SCHEME}:{sample.doc_hash[:16]}", text
+    as_harness_hashes = json.dumps(_decode(sample.doc), indent=2, ensure_ascii=False)
+    return f"{HASH_SCHEME}:{digest(as_harness_hashes)}", text

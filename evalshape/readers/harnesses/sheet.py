@@ -175,9 +175,10 @@ class Sheet:
         return ModelFact(self.model, self.benchmark, day, numbers | self.numbers)
 
     def reported_scores(self) -> list[ReportedScore]:
-        metrics, unbounded = self.metrics(), self.unbounded_metrics()
+        metrics = self.metrics()
+        left_out = self._scores.keys() - metrics
         order = [*metrics, *self._ordered([stated.metric for stated in self._statements])]
-        kept = [stated for stated in self._statements if stated.metric not in unbounded]
+        kept = [stated for stated in self._statements if stated.metric not in left_out]
         kept.sort(key=lambda stated: order.index(stated.metric))
         is_pass_fail = {metric: self._is_pass_fail(metric) for metric in metrics}
         checked = []

@@ -120,3 +120,13 @@ def test_a_member_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("evalshape.readers.limits.MAX_WHOLE_FILE_BYTES", 100)
     with pytest.raises(ReadError, match=r"header\.json: it unpacks to more than the limit"):
         Loaded(build.inspect_epochs(tmp_path / "a.eval"))
+
+
+@pytest.mark.parametrize(("whole", "is_comparable"), [("samples", True), ("groups", False)])
+def test_a_grouped_metric_states_its_whole(tmp_path, whole, is_comparable):
+    params = {"metric": {"name": "accuracy"}, "all": whole}
+    values = {"mean": 0.0, "all": 1.0}
+    metrics = {name: {"name": name, "value": values[name], "params": params} for name in values}
+    log = header([{"name": "judge", "metrics": metrics}])
+    stated = Loaded(build.inspect_log(tmp_path / "a.eval", log, [sample(1, {"judge": "C"})])).stated
+    assert [(s.score, s.is_comparable) for s in stated] == [(1, is_comparable)]

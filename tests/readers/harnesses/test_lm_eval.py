@@ -204,3 +204,33 @@ def test_a_cut_line_names_the_file_and_line(tmp_path):
     file.write_bytes(file.read_bytes()[:-40])
     with pytest.raises(ReadError, match=r"samples_sums.*line 4"):
         Loaded(tmp_path)
+
+
+def long_samples(doc_ids, choices):
+    rows = [sample(i, {"acc": i % 2}, choices=choices, target="C") for i in doc_ids]
+    for row in rows:
+        row["doc"] |= {"arguments": {"x": 1, "filter": "a"}} if row["doc_id"] == 2 else {}
+        row["arguments"]["gen_args_0"]["arg_0"] = 'Say , "filter": "b", "filtered_resps": ' * 200
+    rows[-2]["late_metric"] = 0.5
+    return rows
+
+
+@pytest.mark.parametrize("choices", [None, [-1.0, -2.0, -3.0]])
+def test_long_lines_read_from_their_ends_equal_lines_read_whole(tmp_path, choices):
+    rows = long_samples(range(8), choices)
+    reordered = [dict(sorted(row.items())) for row in rows]
+    quick = Loaded(build.lm_eval_run(tmp_path / "a/owl", {"sums": rows}))
+    whole = Loaded(build.lm_eval_run(tmp_path / "b/owl", {"sums": reordered}))
+    assert (quick.rows, quick.questions) == (whole.rows, whole.questions)
+    assert (len(quick.scores()), quick.scores("late_metric")) == (8, {"6": 0.5})
+
+
+@pytest.mark.parametrize("stride", [1, 4])
+@pytest.mark.parametrize("cut_line", [3, 4, 6])
+def test_a_long_line_cut_and_continued_by_the_next_record_is_an_error(tmp_path, stride, cut_line):
+    rows = long_samples(range(10, 10 + 8 * stride, stride), None)
+    lines = [json.dumps(row) + "\n" for row in rows]
+    lines[cut_line] = lines[cut_line][:3000]
+    file = build.write(tmp_path / "samples_sums.jsonl", "".join(lines))
+    with pytest.raises(ReadError, match=f"line {cut_line + 1}:"):
+        Loaded(file)

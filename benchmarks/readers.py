@@ -1,0 +1,197 @@
+"""Harness logs from file to store, beside json.loads and Inspect's samples_df. Data is simulated.
+
+    python -m venv peer && peer/bin/pip install inspect-ai pandas pyarrow
+    python benchmarks/readers.py --inspect-python peer/bin/python
+
+Each figure is the least CPU time of several fresh processes, after imports and a tiny first load.
+"""
+
+import argparse
+import hashlib
+import json
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+WORDS = ["the", "of", "a", "which", "following", "value", "energy", "market", "cell", "theory", "is", "not", "and", "to", "in", "process", "rate", "because", "therefore", "12", "0.5", "equal", "force", "price", "when", "each", "answer"] * 5 + ["x^2", "\\frac{1}{2}", '"quoted"', "×"]
+
+
+def prose(rng, n_characters):
+    return "\n".join(" ".join(rng.choices(WORDS, k=14)) for _ in range(n_characters // 77))
+
+
+def write_lm_eval(folder, kind, n_records, kilobytes=30):
+    """`choices`: ten choices, each with the few-shot prompt. `generation`: one long response."""
+    rng, size = random.Random(0), kilobytes * 1000
+    examples = prose(rng, size // 12)
+    responses = [prose(rng, (size - len(examples)) // 2 - 700) for _ in range(20)]
+    path = folder / "acme__owl" / "samples_quiz_2026-03-01T10-00-00.000000.jsonl"
+    path.parent.mkdir(parents=True)
+    with path.open("w", encoding="utf-8") as file:
+        for doc_id in range(n_records):
+            doc = {"question": prose(rng, 320), "options": [prose(rng, 77) for _ in range(4)]}
+            prompt, target = f"{examples}\n{doc['question']}", rng.randrange(10)
+            if kind == "choices":
+                requests = [(prompt, f" {letter}") for letter in "ABCDEFGHIJ"]
+                values = [-5 * rng.random() for _ in requests]
+                answers = [[str(value), "False"] for value in values]
+                score = float(values.index(max(values)) == target)
+            else:
+                requests = [(prompt, {"until": ["Question:"]})]
+                answers, score = [rng.choice(responses)], float(rng.random() < 0.5)
+            digest = hashlib.sha256(json.dumps(doc).encode()).hexdigest()
+            record = {
+                "doc_id": doc_id,
+                "doc": doc,
+                "target": "ABCDEFGHIJ"[target],
+                "arguments": {
+                    f"gen_args_{i}": {"arg_0": first, "arg_1": second}
+                    for i, (first, second) in enumerate(requests)
+                },
+                "resps": [[answer] for answer in answers],
+                "filtered_resps": answers,
+                "filter": "none",
+                "metrics": ["acc"],
+                **dict.fromkeys(("doc_hash", "prompt_hash", "target_hash"), digest),
+                "acc": score,
+            }
+            file.write(json.dumps(record, ensure_ascii=False) + "\n")
+    return path
+
+
+def write_inspect(path, n_samples):
+    """Runs under the peer's Python, so that Inspect itself writes the log."""
+    from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec
+    from inspect_ai.log import write_eval_log as write
+    from inspect_ai.model import ChatMessageAssistant, ChatMessageUser
+    from inspect_ai.scorer import Score
+
+    rng, samples = random.Random(0), []
+    for number in range(1, int(n_samples) + 1):
+        question, answer = prose(rng, 320), prose(rng, 800)
+        samples.append(
+            EvalSample(
+                id=number,
+                epoch=1,
+                input=question,
+                target="A",
+                messages=[ChatMessageUser(content=question), ChatMessageAssistant(content=answer)],
+                scores={"match": Score(value=rng.choice("CI"), answer="A")},
+                metadata={"subject": f"subject {number % 20}"},
+                total_time=rng.random(),
+                uuid=f"sample-{number}",
+            )
+        )
+    spec = EvalSpec(
+        created="2026-03-01T10:00:00+00:00",
+        task="quiz",
+        dataset=EvalDataset(samples=len(samples)),
+        model="acme/owl",
+        config=EvalConfig(),
+    )
+    write(EvalLog(status="success", eval=spec, samples=samples), path)
+
+
+def with_evalshape(path):
+    from evalshape.home import Home
+    from evalshape.warehouse.ingest import ingest
+    from evalshape.warehouse.intake import Intake
+    from evalshape.warehouse.store import Store
+
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Home(Path(scratch, "home"))
+        home.store.mkdir(parents=True)
+        store = Store(home)
+        ingest(store, Intake((Path(path),)), Path(scratch))
+        ((n_results,),) = store.ledger.execute("SELECT sum(n_results) FROM files")
+        store.close()
+    return n_results
+
+
+def with_json_loads(path):
+    with open(path, encoding="utf-8") as lines:
+        return sum(1 for line in lines if json.loads(line))
+
+
+def with_samples_df(path):
+    from inspect_ai.analysis import samples_df
+
+    return len(samples_df(path, quiet=True))
+
+
+def measure_here(loader, tiny, path):
+    load = globals()[loader]
+    load(tiny)
+    start = time.process_time()
+    n_results = load(path)
+    seconds = time.process_time() - start
+    print(
+        json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, n_results])
+    )
+
+
+def call(python, function, *arguments):
+    command = [python, __file__, "--call", function.__name__, *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def measure(loader, tiny, path, n_expected, repeats, python=sys.executable):
+    """(CPU seconds, peak MiB)."""
+    runs = [
+        json.loads(call(python, measure_here, loader.__name__, tiny, path)) for _ in range(repeats)
+    ]
+    assert all(n_results == n_expected for _, _, n_results in runs), runs
+    return min(runs)[:2]
+
+
+def compare_lm_eval(folder, n_records, repeats):
+    for kind, kilobytes in (("choices", 30), ("generation", 30), ("generation", 120)):
+        tiny = write_lm_eval(folder / f"tiny-{kind}-{kilobytes}", kind, 3)
+        path = write_lm_eval(folder / f"{kind}-{kilobytes}", kind, n_records, kilobytes)
+        ours, memory = measure(with_evalshape, tiny, path, n_records, repeats)
+        theirs, _ = measure(with_json_loads, tiny, path, n_records, repeats)
+        size = path.stat().st_size
+        print(
+            f"lm-eval, {kind}, {n_records:,} × {size / n_records / 1000:.0f} KB: "
+            f"evalshape {ours:.2f} CPU-s and {memory:.0f} MiB, json.loads {theirs:.2f} CPU-s, "
+            f"{theirs / ours:.2f} times as fast"
+        )
+        path.unlink()
+
+
+def compare_inspect(folder, python, n_samples, repeats):
+    tiny, path = folder / "tiny.eval", folder / "large.eval"
+    call(python, write_inspect, tiny, 3)
+    call(python, write_inspect, path, n_samples)
+    ours, _ = measure(with_evalshape, tiny, path, n_samples, repeats)
+    theirs, _ = measure(with_samples_df, tiny, path, n_samples, repeats, python)
+    print(
+        f"Inspect, {n_samples:,} samples: evalshape {ours:.2f} CPU-s, "
+        f"samples_df {theirs:.2f} CPU-s, {theirs / ours:.1f} times as fast"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--inspect-python", help="a Python that has inspect-ai and pandas")
+    parser.add_argument("--records", type=int, default=12_000, help="lm-eval records; 0 skips")
+    parser.add_argument("--samples", type=int, default=20_000, help="Inspect samples")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--call", nargs="+", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.call:
+        globals()[options.call[0]](*options.call[1:])
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.records:
+            compare_lm_eval(Path(scratch), options.records, options.repeats)
+        if options.inspect_python:
+            compare_inspect(Path(scratch), options.inspect_python, options.samples, options.repeats)
+
+
+if __name__ == "__main__":
+    main()
