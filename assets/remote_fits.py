@@ -29,7 +29,6 @@ _TABLES = (
     "questions",
     "pool_members",
     "choice_probabilities",
-    "staging.benchmark_keys",
     "staging.model_keys",
     "staging.question_keys",
 )
@@ -52,7 +51,7 @@ def export(build: Build, analysis: Analysis, benchmark: str) -> Path:
     own = f"benchmark = {literal(benchmark)}"
     (key,) = build.column(f"SELECT benchmark_key FROM staging.benchmark_keys WHERE {own}")
     conditions = dict.fromkeys((*_TABLES, *analysis.reads), own)
-    conditions["staging.keyed_outcomes"] = f"benchmark_key = {key}"
+    conditions["staging.keyed_outcomes"] = f"model_key BETWEEN {key << 32} AND {(key + 1) << 32}"
     for table, condition in conditions.items():
         target = literal(folder / f"{table}.parquet")
         build.connection.execute(f"COPY (FROM {table} WHERE {condition}) TO {target}")

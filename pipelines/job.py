@@ -32,10 +32,18 @@ def execute(session: Session) -> None:
     job = pipeline_definitions(session.catalog, resource).resolve_job_def(JOB.name)
     job.execute_in_process(
         run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-        instance=dg.DagsterInstance.ephemeral(
-            tempdir=str(session.scratch), settings={"telemetry": {"enabled": False}}
-        ),
+        instance=_instance_without_memory(session.scratch),
     )
+
+
+def _instance_without_memory(folder: Path) -> dg.DagsterInstance:
+    """Nobody will read this run's events, and storing them would take half of a small run."""
+    instance = dg.DagsterInstance.ephemeral(str(folder), settings={"telemetry": {"enabled": False}})
+    vars(instance).update(
+        handle_new_event=lambda *event, **options: None,
+        get_asset_records=lambda *keys, **options: [],
+    )
+    return instance
 
 
 @dg.resource(

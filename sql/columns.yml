@@ -14,6 +14,9 @@ arrived_at: {type: TIMESTAMP, description: When the file entered the store (UTC)
 date: {type: DATE, description: "The model's date, from a models table, else its earliest run."}
 cost: {type: DOUBLE, description: The model's cost. NULL is unknown and not free.}
 benchmark_key: {type: INTEGER, description: Stands for the benchmark., tests: [not_null]}
-model_key: {type: INTEGER, description: Stands for a model on one benchmark., tests: [not_null]}
+model_key:
+  type: BIGINT
+  description: Stands for a model on one benchmark. Its upper 32 bits are the benchmark's key.
+  tests: [not_null]
 question_key: {type: INTEGER, description: Stands for a benchmark's question., tests: [not_null]}
 series_id: {type: BIGINT, description: "One dump's results for a benchmark, model and metric."}

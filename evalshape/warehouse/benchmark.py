@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Above this many cells, scores are float32 and partial models stay out of `Benchmark.outcomes`.
 LARGE_CELLS = 20_000_000
-_BATCH_ROWS = 1_000_000
+_BATCH_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Benchmark:
 
     def outcomes_of(self, models: Any) -> Outcomes:
         """The named models' results on all of the benchmark's questions."""
-        index, columns = pd.Index(models, name="model"), self.questions.index
+        index, columns = pd.Index(models, name="model").unique(), self.questions.index
         for model in index.difference(self.models.index):
             raise unknown_name(f"model in {self.name}", model, self.models.index)
         shape = (len(index), len(columns))
@@ -141,32 +141,32 @@ class Benchmark:
         return self.connection.execute(query, [self.name]).fetchone() is not None
 
     def _fill(self, arrays: dict[str, NDArray[Any]], models: pd.Index) -> None:
-        model_keys, row_of = self._positions("model", models)
-        _, column_of = self._positions("question", self.questions.index)
-        low, high = int(model_keys.min()), int(model_keys.max())
+        first_model, row_of = self._positions("model", models)
+        first_question, column_of = self._positions("question", self.questions.index)
         batches = self.connection.sql(
-            f"SELECT model_key, question_key, {', '.join(arrays)} FROM staging.keyed_outcomes"
-            f" WHERE benchmark_key = (SELECT benchmark_key FROM staging.benchmark_keys"
-            f" WHERE benchmark = $1) AND model_key BETWEEN {low} AND {high}",
-            params=[self.name],
+            f"SELECT (model_key - {first_model})::INTEGER, question_key - {first_question},"
+            f" {', '.join(arrays)} FROM staging.keyed_outcomes"
+            f" WHERE model_key BETWEEN {first_model} AND {first_model + len(row_of) - 1}"
         ).to_arrow_reader(_BATCH_ROWS)
+        row_starts = row_of * len(self.questions)
         for batch in batches:
-            rows = row_of[batch["model_key"].to_numpy()]
-            cells = rows * len(self.questions) + column_of[batch["question_key"].to_numpy()]
-            wanted = slice(None) if rows.min(initial=0) >= 0 else rows >= 0
+            cells = row_starts.take(batch[0].to_numpy())
+            wanted = slice(None) if cells.min(initial=0) >= 0 else cells >= 0
+            cells += column_of.take(batch[1].to_numpy(), mode="clip")
             for name, array in arrays.items():
                 values = batch[name].to_numpy(zero_copy_only=False)
                 array.reshape(-1)[cells[wanted]] = values[wanted]
 
-    def _positions(self, kind: str, names: pd.Index) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        """The integer keys of `names`, and each key's position in `names` (−1 if absent)."""
-        keys = self._select(
+    def _positions(self, kind: str, names: pd.Index) -> tuple[int, NDArray[np.int64]]:
+        """The lowest key of `names`, and from it on each key's place in `names`, or −1."""
+        known = self._select(
             f"SELECT {kind} AS name, {kind}_key AS key"
             f" FROM staging.{kind}_keys WHERE benchmark = $1"
         )
-        positions = np.full(keys["key"].max() + 1, -1, np.int64)
-        positions[keys["key"].to_numpy()] = names.get_indexer(keys["name"])
-        return np.flatnonzero(positions >= 0), positions
+        keys = known["key"].to_numpy()[pd.Index(known["name"]).get_indexer(names)]
+        positions = np.full(np.ptp(keys) + 1, -1, np.int64)
+        positions[keys - keys.min()] = np.arange(len(names))
+        return int(keys.min()), positions
 
     def _select(self, query: str) -> pd.DataFrame:
         return self.connection.execute(query, [self.name]).df()

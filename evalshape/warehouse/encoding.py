@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,10 @@ class DumpEncoder:
                 columns[field.name] = table[field.name].cast(field.type)
         if table["score"].null_count:
             self._count("n_missing", series[~_is_valid(table["score"])])
+        for name, usual in (("n_attempts", 1), ("is_error", 0)):
+            if name in columns:
+                is_unusual = _values(columns[name].cast(pa.int32())) != usual
+                self._count("details", series[is_unusual & _is_valid(columns[name])])
         for name in ("choice_probabilities", "content_hash"):
             if name in columns:
                 self._count(name, series[_is_valid(columns[name])])
@@ -142,17 +147,18 @@ class DumpEncoder:
         return int(counts[number]) if number < len(counts) else 0
 
     def _count_repeats(self) -> None:
-        if not self._cells:
+        parts = self._cells
+        is_ascending = all((part[1:] > part[:-1]).all() for part in parts)
+        if is_ascending and all(before[-1] < after[0] for before, after in pairwise(parts)):
             return
         cells = np.empty(self.n_rows, np.int64)
         end = self.n_rows
-        while self._cells:  # free each part as it is copied
-            part = self._cells.pop()
+        while parts:  # free each part as it is copied
+            part = parts.pop()
             cells[end - len(part) : end] = part
             end -= len(part)
-        if not (cells[1:] > cells[:-1]).all():
-            cells.sort()
-            self._count("n_repeats", cells[1:][cells[1:] == cells[:-1]] >> _QUESTION_BITS)
+        cells.sort()
+        self._count("n_repeats", cells[1:][cells[1:] == cells[:-1]] >> _QUESTION_BITS)
 
     def _series_rows(self) -> list[dict[str, Any]]:
         self._count_repeats()
@@ -180,6 +186,7 @@ class DumpEncoder:
                     "n_rows": self._counted("n_rows", number),
                     "n_missing": self._counted("n_missing", number),
                     "n_repeats": self._counted("n_repeats", number),
+                    "has_details": self._counted("details", number) > 0,
                     "has_probabilities": self._counted("choice_probabilities", number) > 0,
                     "has_hashes": self._counted("content_hash", number) > 0,
                 }

@@ -45,6 +45,7 @@ SCHEMAS = {
             ("n_rows", pa.int64()),
             ("n_missing", pa.int64()),
             ("n_repeats", pa.int64()),
+            ("has_details", pa.bool_()),
             ("has_probabilities", pa.bool_()),
             ("has_hashes", pa.bool_()),
         ]

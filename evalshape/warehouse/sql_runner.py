@@ -45,12 +45,13 @@ def run_model(connection: duckdb.DuckDBPyConnection, table: Table, changed: Sequ
             connection.execute(f"CREATE VIEW IF NOT EXISTS {target} AS {table.sql}")
         case "table":
             connection.execute(f"TRUNCATE {target}; INSERT INTO {target} BY NAME FROM {select}")
-        case "keys":
-            number, names = next(iter(table.columns)), ", ".join(table.key)
+        case "keys":  # the SELECT gives a key's upper bits, and new names get the next lower ones
+            key, names = next(iter(table.columns)), ", ".join(table.key)
+            last = f"(SELECT coalesce(max({key} & {2**32 - 1}), 0) FROM {target})"
             connection.execute(
-                f"INSERT INTO {target} BY NAME SELECT *, row_number() OVER (ORDER BY {names})"
-                f" + (SELECT coalesce(max({number}), 0) FROM {target}) AS {number}"
-                f" FROM {select} ANTI JOIN {target} USING ({names})"
+                f"INSERT INTO {target} BY NAME"
+                f" SELECT {names}, new.{key} + {last} + row_number() OVER (ORDER BY {names}) AS {key}"
+                f" FROM {select} AS new ANTI JOIN {target} USING ({names})"
             )
         case "by_benchmark" if changed:
             connection.execute(

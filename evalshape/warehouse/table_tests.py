@@ -17,26 +17,23 @@ TestCount = tuple[str, int, int]
 def count_failures(
     connection: duckdb.DuckDBPyConnection, table: Table, where: str = "true"
 ) -> list[TestCount]:
-    rows = f"{table.relation} WHERE {where}"
-    counters = {name: f"count(*) FILTER (NOT ({rule}))" for name, rule in _rules(table)}
-    is_keyed_by_numbers = table.key == ("model_key", "question_key")
-    if table.key and not is_keyed_by_numbers:
-        counters["unique_key"] = (
-            f"count(*) - count(DISTINCT row({', '.join(map(quote, table.key))}))"
-        )
-    if not counters:
-        return []
+    rules = dict(_rules(table))
+    rows = f"{table.relation} WHERE ({where})"
+    is_broken = " OR ".join(f"NOT ({rule})" for rule in rules.values()) or "false"
+    counters = [f"count(*) FILTER (NOT ({rule}))" for rule in rules.values()]
+    # Filtering first lets DuckDB pass over blocks whose minimum and maximum clear them.
+    query = (
+        f"SELECT (SELECT count(*) FROM {rows}), ({_count_keys(table, rows)}), count(*),"
+        f" {', '.join(counters)} FROM {rows} AND ({is_broken})"
+    )
     try:
-        query = f"SELECT count(*), {', '.join(counters.values())} FROM {rows}"
-        n_rows, *failing = connection.execute(query).fetchall()[0]
+        n_rows, n_keys, _, *failing = connection.execute(query).fetchall()[0]
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         if table.layer != "user":
             raise
         raise EvalshapeError(f"A test in the YAML of {table.sql_file}: {error}") from None
-    counts = [(name, n_rows, n) for name, n in zip(counters, failing, strict=True)]
-    if is_keyed_by_numbers and n_rows:
-        counts.append(("unique_key", n_rows, n_rows - _count_cells(connection, rows)))
-    return counts
+    counts = [(name, n_rows, n) for name, n in zip(rules, failing, strict=True)]
+    return [*counts, ("unique_key", n_rows, n_rows - n_keys)] if table.key else counts
 
 
 def _rules(table: Table) -> Iterator[tuple[str, str]]:
@@ -59,10 +56,11 @@ def _rules(table: Table) -> Iterator[tuple[str, str]]:
     yield from table.tests.items()
 
 
-def _count_cells(connection: duckdb.DuckDBPyConnection, rows: str) -> int:
-    """Distinct (model, question) pairs, by a bit a cell: a hash table would take gigabytes."""
-    query = (
-        "SELECT sum(n) FROM (SELECT bit_count(bitstring_agg(question_key & 4095, 0, 4095)) AS n"
-        f" FROM {rows} GROUP BY model_key, question_key >> 12)"
-    )
-    return int(connection.execute(query).fetchall()[0][0])
+def _count_keys(table: Table, rows: str) -> str:
+    if table.key != ("model_key", "question_key"):
+        key = ", ".join(map(quote, table.key))
+        return f"SELECT count(*) FROM (SELECT DISTINCT {key} FROM {rows})" if key else "NULL"
+    # A bit a cell, as a hash table of the outcomes would take gigabytes.
+    bits = "bit_count(bitstring_agg(question_key & 4095, 0, 4095))"
+    groups = f"SELECT {bits} AS n FROM {rows} GROUP BY model_key, question_key >> 12"
+    return f"SELECT coalesce(sum(n), 0) FROM ({groups})"

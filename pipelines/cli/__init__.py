@@ -1,5 +1,6 @@
 """The command line. Command modules import heavy libraries only inside their commands."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -19,6 +20,17 @@ app = typer.Typer(
 for _found in pkgutil.iter_modules(__path__):
     if _found.name.endswith("_commands"):
         app.add_typer(import_module(f"{__name__}.{_found.name}").commands)
+
+
+def program() -> None:
+    """The `evalshape` executable."""
+    # The large libraries make millions of lasting objects. Collecting among them, while they load
+    # and again at exit, would add a second or two to every run.
+    gc.set_threshold(200_000, 20, 100)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def main() -> None:

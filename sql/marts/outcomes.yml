@@ -3,7 +3,7 @@ description: >-
   has no row; see `missing_results`.
 grain: One row per benchmark, model and question.
 materialized: view
-tested_through: [measured_outcomes, listed_outcomes]
+tested_through: [plain_outcomes, merged_outcomes, listed_outcomes]
 key: [benchmark, model, question]
 columns:
   benchmark:

@@ -1,1 +1,1 @@
-SELECT benchmark FROM staging.fingerprints
+SELECT 0 AS benchmark_key, benchmark FROM staging.fingerprints

@@ -29,7 +29,8 @@ SELECT
     benchmark_key,
     model_key,
     dense_rank() OVER (PARTITION BY model_key ORDER BY group_order) AS recency,
-    count(*) OVER (PARTITION BY model_key) > 1 OR n_repeats > 0 AS may_overlap
+    count(*) OVER (PARTITION BY model_key) = 1
+        AND n_repeats = 0 AND NOT has_details AND NOT lists_only_solved AS is_plain
 FROM grouped
 JOIN staging.benchmark_keys USING (benchmark)
 JOIN staging.model_keys USING (benchmark, model)

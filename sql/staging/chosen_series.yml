@@ -6,4 +6,4 @@ columns:
   benchmark_key:
   model_key:
   recency: {type: INTEGER, description: "Per question the highest wins, and equal ones are attempts."}
-  may_overlap: {type: BOOLEAN, description: The model may have several rows for a question.}
+  is_plain: {type: BOOLEAN, description: Each of its rows is a whole outcome.}

@@ -9,12 +9,18 @@ listed AS (
     GROUP BY ALL
 ),
 
+neighbours AS (
+    SELECT model_key FROM staging.model_keys SEMI JOIN lists USING (benchmark)
+),
+
+answered AS (
+    SELECT question_key FROM staging.plain_outcomes SEMI JOIN neighbours USING (model_key)
+    UNION
+    SELECT question_key FROM staging.merged_outcomes SEMI JOIN neighbours USING (model_key)
+),
+
 known AS (
-    SELECT benchmark, question
-    FROM staging.question_keys
-    SEMI JOIN (
-        FROM staging.measured_outcomes WHERE benchmark_key IN (SELECT benchmark_key FROM lists)
-    ) USING (question_key)
+    SELECT benchmark, question FROM staging.question_keys JOIN answered USING (question_key)
     UNION
     SELECT benchmark, question FROM staging.question_facts WHERE is_metadata
     UNION
@@ -43,7 +49,6 @@ completed AS (
 )
 
 SELECT
-    benchmark_key,
     model_key,
     question_key,
     score,

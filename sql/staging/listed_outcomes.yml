@@ -4,4 +4,4 @@ description: >-
 grain: One row per model and question.
 materialized: by_model
 key: [model_key, question_key]
-columns_from: [measured_outcomes]
+columns_from: [merged_outcomes]

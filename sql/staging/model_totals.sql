@@ -4,5 +4,5 @@ SELECT
     sum(n_attempts) AS n_attempts,
     exact_mean(score) AS score
 FROM staging.keyed_outcomes
-WHERE model_key IN (SELECT model_key FROM staging.changed_models)
+JOIN staging.changed_models USING (model_key)
 GROUP BY model_key

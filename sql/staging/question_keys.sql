@@ -4,6 +4,8 @@ WITH answered AS (
     JOIN staging.pending_series AS pending USING (series_id)
 )
 
-SELECT benchmark, question FROM answered JOIN staging.benchmark_keys USING (benchmark_key)
+SELECT 0 AS question_key, benchmark, question
+FROM answered
+JOIN staging.benchmark_keys USING (benchmark_key)
 UNION
-SELECT benchmark, question FROM staging.question_facts WHERE is_metadata
+SELECT 0, benchmark, question FROM staging.question_facts WHERE is_metadata

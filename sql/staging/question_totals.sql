@@ -1,7 +1,11 @@
-WITH totals AS (
+WITH members AS (
+    SELECT model_key FROM staging.model_keys SEMI JOIN staging.changed_benchmarks USING (benchmark)
+),
+
+totals AS (
     SELECT question_key, count(*) AS n_models, exact_mean(score) AS pass_share
     FROM staging.keyed_outcomes
-    WHERE benchmark_key IN (SELECT benchmark_key FROM staging.changed_benchmarks)
+    JOIN members USING (model_key)
     GROUP BY question_key
 )
 

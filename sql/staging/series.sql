@@ -21,6 +21,7 @@ SELECT
     stored.n_rows,
     stored.n_missing,
     stored.n_repeats,
+    stored.has_details,
     stored.has_probabilities,
     stored.has_hashes
 FROM stored_series AS stored

@@ -20,5 +20,6 @@ columns:
   n_rows: {type: BIGINT, description: Rows in the store.}
   n_missing: {type: BIGINT, description: Rows with no score.}
   n_repeats: {type: BIGINT, description: Rows that repeat a question.}
+  has_details: {type: BOOLEAN, description: Some rows are errors or stand for several trials.}
   has_probabilities: {type: BOOLEAN, description: Some rows have per-choice probabilities.}
   has_hashes: {type: BOOLEAN, description: Some rows have a content hash.}

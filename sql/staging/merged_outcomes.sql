@@ -1,25 +1,5 @@
--- Most models have one row a question, and those pass straight through. Only the others are
--- grouped, which costs several times the time and memory.
-WITH single AS (
+WITH attempts AS (
     SELECT
-        pending.benchmark_key,
-        pending.model_key,
-        usable.question_key,
-        result.score,
-        coalesce(result.n_attempts, 1) AS n_attempts,
-        CASE WHEN result.n_attempts > 1
-            THEN result.score * (1 - result.score) * result.n_attempts / (result.n_attempts - 1)
-        END AS within_variance,
-        coalesce(result.is_error, false)::INTEGER AS n_errors
-    FROM stored_results AS result
-    JOIN staging.pending_series AS pending USING (series_id)
-    JOIN staging.usable_questions AS usable USING (benchmark_key, question)
-    WHERE result.score IS NOT NULL AND NOT pending.may_overlap AND NOT pending.lists_only_solved
-),
-
-attempts AS (
-    SELECT
-        pending.benchmark_key,
         pending.model_key,
         usable.question_key,
         pending.recency,
@@ -29,13 +9,12 @@ attempts AS (
     FROM stored_results AS result
     JOIN staging.pending_series AS pending USING (series_id)
     JOIN staging.usable_questions AS usable USING (benchmark_key, question)
-    WHERE result.score IS NOT NULL AND pending.may_overlap AND NOT pending.lists_only_solved
+    WHERE result.score IS NOT NULL AND NOT pending.is_plain AND NOT pending.lists_only_solved
 ),
 
 -- A row of several trials holds passes and failures, whose squares are themselves.
 by_run AS (
     SELECT
-        benchmark_key,
         model_key,
         question_key,
         recency,
@@ -55,16 +34,13 @@ newest AS (
     QUALIFY recency = max(recency) OVER (PARTITION BY model_key, question_key)
 )
 
-SELECT * FROM single
-UNION ALL
 SELECT
-    benchmark_key,
     model_key,
     question_key,
-    mean,
-    n_attempts::INTEGER,
+    mean AS score,
+    n_attempts,
     CASE WHEN n_attempts > 1
         THEN greatest(0, round(mean_square - mean * mean, 14)) * n_attempts / (n_attempts - 1)
-    END,
-    n_errors::INTEGER
+    END AS within_variance,
+    n_errors
 FROM newest

@@ -1,11 +1,10 @@
 description: >-
-  Outcomes from per-question rows. Attempts are averaged, the newest run wins per question, and a
-  missing result never replaces a known one.
+  Outcomes of models with several runs, repeats or errors. Attempts are averaged, the newest run
+  wins per question, and a missing result never replaces a known one.
 grain: One row per model and question.
 materialized: by_model
 key: [model_key, question_key]
 columns:
-  benchmark_key:
   model_key:
   question_key:
   score: {type: DOUBLE, description: The mean of the attempts., tests: [not_null, {between: [0, 1]}]}
