@@ -57,7 +57,8 @@ def p_values(pairs: Columns, confidence: Confidence) -> tuple[Floats, Floats]:
     def t(sem: str) -> Floats:
         size = np.abs(pairs["difference"])
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(size > 0, size / pairs[sem], 0 * pairs[sem])
+            ratio: Floats = np.where(size > 0, size / pairs[sem], 0 * pairs[sem])
+        return ratio
 
     plain = 2 * special.stdtr(pairs["n_questions"] - 1, -t("paired_sem"))
     if confidence.interval == "textbook":
@@ -89,7 +90,7 @@ def difference_interval(pairs: Columns, confidence: Confidence) -> tuple[Floats,
 
 def _moments(values: Floats, a: Rows, b: Rows, is_binary: bool) -> Columns:
     # Counts are exact in float32, which is twice as fast.
-    x = values.astype(np.float32 if is_binary else np.float64, copy=False)
+    x: Floats = values.astype(np.float32 if is_binary else np.float64, copy=False)
     is_known = None
     if has_missing(x):
         is_known = (~np.isnan(x)).astype(x.dtype)
@@ -139,7 +140,7 @@ def _clustered(values: Floats, a: Rows, b: Rows, clusters: Clusters | None) -> C
     if clusters is None:
         return columns
     sums = clusters.sums(values)
-    has_gaps = np.isnan(sums).any(axis=1)
+    has_gaps = np.isnan(sums.sum(axis=1))
     is_gapped = has_gaps[a] | has_gaps[b]
     whole, gapped = np.flatnonzero(~is_gapped), np.flatnonzero(is_gapped)
     parts = [

@@ -61,8 +61,6 @@ def _effective_size(errors: Mapping[str, Floats], confidence: Confidence) -> Flo
     fractional = n * score * (1 - score) - errors["squares"]
     dispersion = 1 - fractional / ((n + z**2) * padded * (1 - padded))
     variance = dispersion / n
-    if np.isnan(errors["cr2_sem"]).all():
-        return 1 / variance
     fading = _HALF_FADED_AT / (_HALF_FADED_AT + n * score * (1 - score))
     assumed = variance * (1 + _ASSUMED_CORRELATION * fading * (errors["cluster_size"] - 1))
     widened = errors["cr2_sem"] * clustered_quantile(errors, confidence.alpha / 2) / z

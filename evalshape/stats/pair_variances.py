@@ -55,7 +55,8 @@ def pair_variances(
         )
     total = float(np.mean(errors["sem"] ** 2 * n))
     clustered = float(np.mean(np.fmax(errors["clustered_sem"], 0) ** 2 * n))
-    each, inverse = np.full(len(values), np.nan), np.ones(len(values))
+    each: Floats = np.full(len(values), np.nan)
+    inverse: Floats = np.ones(len(values))
     if attempts is not None and within is not None:
         noise = attempt_noise(attempts, within)
         each, inverse = noise["within_variance"], noise["inverse_attempts"]

@@ -135,7 +135,7 @@ def pool_shape(pool: Pool, skills: pd.Series, seed: int = 0) -> Shape:
 def _bin_edges(n_models: int) -> Floats:
     """Of the bins between floor and ceiling. They span equally many counts, or bars would jump."""
     step = -(-(n_models - 1) // _MOST_INNER_BINS)
-    return np.r_[0, (np.arange(step, n_models - 1, step) + 0.5) / n_models, 1]
+    return np.concatenate([[0], (np.arange(step, n_models - 1, step) + 0.5) / n_models, [1]])
 
 
 def _binned(shares: Floats, edges: Floats, weights: Floats | None = None) -> Floats:

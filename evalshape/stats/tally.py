@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,8 @@ class Tally:
 
 def tally(pool: Pool, n_questions: int) -> Tally:
     n_models, n_zeros, n_ones, solver = np.zeros((4, n_questions), np.int64)
-    sums, scores, models = np.zeros(n_questions), [], []
+    sums, scores = np.zeros(n_questions), []
+    models: list[Hashable] = []
     for names, block in _blocks(pool):
         is_solved, n_answered = block > 0, np.full(len(block), n_questions)
         n_solvers, n_known = _count(is_solved), np.full(n_questions, len(block))

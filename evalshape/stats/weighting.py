@@ -147,7 +147,8 @@ def _checked(given: pd.Series, kind: str) -> Floats:
         raise InputError(f"The weight of {kind} {name!r} is {problem}: {weight!r}. Use 0 or more.")
     if not weights.any():
         raise InputError(f"All weights are zero. Give at least one {kind} a weight above zero.")
-    return weights / weights.max()
+    scaled: Floats = weights / weights.max()
+    return scaled
 
 
 def _block_errors(

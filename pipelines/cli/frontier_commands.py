@@ -74,9 +74,10 @@ def frontier(
             f"No complete model of {benchmark} has a known {' and '.join(needed)}."
         )
     rows = table[["score", "sem", "effective_size", "rank", "rank_shift"]].loc[standing.index]
-    rows = rows.join(axes[needed], rsuffix="_axis")
-    rows = rows.join(standing[["on_frontier", "frontier_chance", "dominated_by"]], lsuffix="_axis")
-    rows = (rows if show_all else rows[rows["on_frontier"]]).reset_index(allow_duplicates=True)
+    taken = {"model", *rows, *standing}
+    rows = rows.join(axes[needed].rename(columns=lambda name: name + "_axis" * (name in taken)))
+    rows = rows.join(standing[["on_frontier", "frontier_chance", "dominated_by"]])
+    rows = (rows if show_all else rows[rows["on_frontier"]]).reset_index()
     if not (as_json or as_csv):
         budget = "" if max_cost is None else f" at a cost of {max_cost:g} or less"
         print_text(
