@@ -17,11 +17,12 @@ import tempfile
 import time
 from pathlib import Path
 
-WORDS = ["the", "of", "a", "which", "following", "value", "energy", "market", "cell", "theory", "is", "not", "and", "to", "in", "process", "rate", "because", "therefore", "12", "0.5", "equal", "force", "price", "when", "each", "answer"] * 5 + ["x^2", "\\frac{1}{2}", '"quoted"', "×"]
+PLAIN = "the of a which following value energy market cell theory is not and to in process rate 12"
+WORDS = [*PLAIN.split() * 7, "x^2", "\\frac{1}{2}", '"quoted"', "×"]
 
 
 def prose(rng, n_characters):
-    return "\n".join(" ".join(rng.choices(WORDS, k=14)) for _ in range(n_characters // 77))
+    return "\n".join(" ".join(rng.choices(WORDS, k=14)) for _ in range(n_characters // 68))
 
 
 def write_lm_eval(folder, kind, n_records, kilobytes=30):
@@ -33,7 +34,7 @@ def write_lm_eval(folder, kind, n_records, kilobytes=30):
     path.parent.mkdir(parents=True)
     with path.open("w", encoding="utf-8") as file:
         for doc_id in range(n_records):
-            doc = {"question": prose(rng, 320), "options": [prose(rng, 77) for _ in range(4)]}
+            doc = {"question": prose(rng, 320), "options": [prose(rng, 68) for _ in range(4)]}
             prompt, target = f"{examples}\n{doc['question']}", rng.randrange(10)
             if kind == "choices":
                 requests = [(prompt, f" {letter}") for letter in "ABCDEFGHIJ"]
@@ -139,21 +140,21 @@ def call(python, function, *arguments):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def measure(loader, tiny, path, n_expected, repeats, python=sys.executable):
-    """(CPU seconds, peak MiB)."""
-    runs = [
-        json.loads(call(python, measure_here, loader.__name__, tiny, path)) for _ in range(repeats)
-    ]
-    assert all(n_results == n_expected for _, _, n_results in runs), runs
-    return min(runs)[:2]
+def race(peer, tiny, path, n_expected, repeats, python=sys.executable):
+    """Our CPU seconds and peak MiB, and the peer's CPU seconds. They take turns."""
+    ours, theirs = [], []
+    for _ in range(repeats):
+        ours.append(json.loads(call(sys.executable, measure_here, "with_evalshape", tiny, path)))
+        theirs.append(json.loads(call(python, measure_here, peer.__name__, tiny, path)))
+    assert all(n_results == n_expected for _, _, n_results in ours + theirs), (ours, theirs)
+    return *min(ours)[:2], min(theirs)[0]
 
 
 def compare_lm_eval(folder, n_records, repeats):
     for kind, kilobytes in (("choices", 30), ("generation", 30), ("generation", 120)):
         tiny = write_lm_eval(folder / f"tiny-{kind}-{kilobytes}", kind, 3)
         path = write_lm_eval(folder / f"{kind}-{kilobytes}", kind, n_records, kilobytes)
-        ours, memory = measure(with_evalshape, tiny, path, n_records, repeats)
-        theirs, _ = measure(with_json_loads, tiny, path, n_records, repeats)
+        ours, memory, theirs = race(with_json_loads, tiny, path, n_records, repeats)
         size = path.stat().st_size
         print(
             f"lm-eval, {kind}, {n_records:,} × {size / n_records / 1000:.0f} KB: "
@@ -167,8 +168,7 @@ def compare_inspect(folder, python, n_samples, repeats):
     tiny, path = folder / "tiny.eval", folder / "large.eval"
     call(python, write_inspect, tiny, 3)
     call(python, write_inspect, path, n_samples)
-    ours, _ = measure(with_evalshape, tiny, path, n_samples, repeats)
-    theirs, _ = measure(with_samples_df, tiny, path, n_samples, repeats, python)
+    ours, _, theirs = race(with_samples_df, tiny, path, n_samples, repeats, python)
     print(
         f"Inspect, {n_samples:,} samples: evalshape {ours:.2f} CPU-s, "
         f"samples_df {theirs:.2f} CPU-s, {theirs / ours:.1f} times as fast"

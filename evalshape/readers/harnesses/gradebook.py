@@ -44,7 +44,8 @@ class Gradebook:
         dump, sheets = Dump(), self._sheets.values()
         for sheet in sheets:
             run, stated = sheet.run(), sheet.reported_scores()
-            self._explain_metrics(sheet, run.metrics)
+            if unbounded := sheet.unbounded_metrics():
+                self.note(f"Left out of {sheet.benchmark}, as not on [0, 1]: {listing(unbounded)}.")
             if not run.metrics and not stated:
                 self.note(f"{sheet.benchmark} has no score on [0, 1], so it is left out.")
                 continue
@@ -58,15 +59,6 @@ class Gradebook:
         dump.results = chain.from_iterable(sheet.tables() for sheet in sheets)
         dump.notes = list(dict.fromkeys(self._notes))
         return dump
-
-    def _explain_metrics(self, sheet: Sheet, metrics: tuple[str, ...]) -> None:
-        if len(metrics) > 1:
-            self.note(
-                f"The default metric of {sheet.benchmark} is {metrics[0]!r}; "
-                f"--metric can choose {listing(metrics[1:])}."
-            )
-        if unbounded := sheet.unbounded_metrics():
-            self.note(f"Left out of {sheet.benchmark}, as not on [0, 1]: {listing(unbounded)}.")
 
 
 def listing(names: Iterable[str], limit: int = 8) -> str:

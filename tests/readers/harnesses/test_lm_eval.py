@@ -31,7 +31,6 @@ def test_each_filter_is_a_metric_and_the_first_is_the_default(tmp_path):
     assert loaded.scores("exact_match,loose") == {"0": 1, "1": 1}
     stated = loaded.statement("exact_match,strict")
     assert (stated.score, stated.sem, stated.n_questions) == (0.5, 0.5, 2)
-    assert loaded.says("default metric of sums is 'exact_match,strict'")
 
 
 def test_old_arrays_take_filters_from_the_results_and_hash_like_new_logs(tmp_path):
