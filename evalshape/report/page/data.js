@@ -1,0 +1,94 @@
+// Opening the data that the page carries.
+
+const REGIONS = ["ceiling", "easy", "middle", "hard", "floor", "thin"];
+const FULL_BIN = 250;
+
+const overview = JSON.parse(document.getElementById("overview").textContent);
+const openedBenchmarks = new Map();
+
+async function unpacked(id) {
+  const holder = document.getElementById(id);
+  if (!holder) return null;
+  const text = atob(holder.textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+const parsed = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
+
+function recordsOf(columns) {
+  const names = Object.keys(columns);
+  return columns[names[0]].map((_, at) => {
+    const record = {};
+    for (const name of names) record[name] = columns[name][at];
+    return record;
+  });
+}
+
+/** Reads what `outcomes.py` packs. */
+function readOutcomes(bytes, nQuestions) {
+  let offset = 4;
+  const take = (length) => bytes.slice(offset, (offset += length));
+  const header = parsed(take(new DataView(bytes.buffer).getUint32(0, true)));
+  const levels = new Float32Array(take(4 * header.n_levels).buffer);
+  const planeLength = Math.ceil((header.n_exact * nQuestions) / 8);
+  const planes = Array.from({ length: header.n_planes }, () => take(planeLength));
+  const binned = new Map(
+    header.binned.map(([pool, nRows, nColumns]) => [pool, { nRows, nColumns, means: take(nRows * nColumns) }]),
+  );
+  /** NaN where the result is missing. Only for the first `nExact` models. */
+  function score(model, question) {
+    const cell = model * nQuestions + question;
+    let level = 0;
+    for (let bit = 0; bit < planes.length; bit++) level |= ((planes[bit][cell >> 3] >> (cell & 7)) & 1) << bit;
+    return levels[level];
+  }
+  return { nExact: header.n_exact, binned, score };
+}
+
+async function openBenchmark(position) {
+  if (!openedBenchmarks.has(position)) {
+    const [tableBytes, outcomeBytes] = await Promise.all(
+      ["tables", "outcomes"].map((part) => unpacked(`${part}-${position}`)),
+    );
+    const tables = new Map(Object.entries(parsed(tableBytes)).map(([name, of]) => [name, recordsOf(of)]));
+    const rows = (table, equal = {}) => {
+      const wanted = Object.entries(equal);
+      return (tables.get(table) ?? []).filter((row) => wanted.every(([key, value]) => row[key] === value));
+    };
+    const summary = overview.benchmarks[position];
+    const models = rows("models").map((model, at) => ({ ...model, position: at }));
+    const questions = rows("questions");
+    openedBenchmarks.set(position, {
+      name: summary.benchmark,
+      summary,
+      rows,
+      models,
+      measured: models.filter((model) => !model.is_reported),
+      questions,
+      outcomes: outcomeBytes && readOutcomes(outcomeBytes, questions.length),
+      // What the reader has chosen, kept from one tab to the next.
+      choices: { pool: "all" },
+    });
+  }
+  return openedBenchmarks.get(position);
+}
+
+/** The chosen pool: its models, best first, and its questions, easiest first. */
+function chosenPool(benchmark, pool = benchmark.choices.pool) {
+  const members = new Set(benchmark.rows("pool_members", { pool }).map((row) => row.model));
+  const shares = benchmark.rows("pass_shares", { pool });
+  const place = (share) => REGIONS.indexOf(share.region);
+  return {
+    name: pool,
+    geometry: benchmark.rows("geometry", { pool })[0],
+    models: benchmark.measured.filter((model) => pool === "all" || members.has(model.position)),
+    shares: shares.sort((a, b) => place(a) - place(b) || b.pass_share - a.pass_share || a.question - b.question),
+  };
+}
+
+/** Why an analysis has no rows, if the run said. */
+const statedReason = (benchmark, step) =>
+  benchmark.rows("notices", { step, kind: "too_little_data" })[0]?.message;

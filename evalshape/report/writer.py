@@ -1,0 +1,36 @@
+"""Writing `report.html`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evalshape.atomic import replacing
+from evalshape.report.cache import PartCache
+from evalshape.report.payload import read_payload
+from evalshape.report.rendering import render
+from evalshape.warehouse.benchmark import Benchmark
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def write_report(
+    connection: DuckDBPyConnection,
+    path: Path,
+    *,
+    cache: Path | None = None,
+    benchmark_of: Callable[[str], Benchmark] | None = None,
+) -> None:
+    """Write the report on a warehouse, atomically.
+
+    With a `cache` folder, only the matrices of changed benchmarks are read. `benchmark_of` lets
+    a run hand over those that it already holds.
+    """
+    parts = PartCache(cache)
+    payload = read_payload(connection, parts, benchmark_of or partial(Benchmark, connection))
+    with replacing(path) as temporary:
+        temporary.write_bytes(render(payload).encode())
+    parts.prune()

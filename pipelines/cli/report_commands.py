@@ -1,0 +1,51 @@
+"""`report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
+from evalshape.pipelines.cli.options import HomeOption
+from evalshape.pipelines.cli.output import print_text
+
+commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write it [default: report.html in the home]."),
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Write the HTML report, one file that works offline, and print its path."""
+    import duckdb
+
+    from evalshape.report.writer import write_report
+    from evalshape.warehouse.query import connect
+
+    located = Home.locate(home)
+    path = out.expanduser().resolve() if out else located.report
+    if path.is_dir():
+        path /= located.report.name
+    # A slip such as `--out results.csv` must not replace that file.
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter(
+            f"{path} exists and is no .html file. Name another.", param_hint="--out"
+        )
+    with connect(located.root) as connection:
+        try:
+            write_report(connection, path, cache=located.root / "cache" / "report")
+        except (duckdb.CatalogException, duckdb.BinderException):
+            raise EvalshapeError(
+                f"{located.warehouse} was built by another version of evalshape."
+                " `evalshape rebuild` brings it up to date and writes the report."
+            ) from None
+        except OSError as error:
+            raise EvalshapeError(
+                f"Cannot write {path}: {error.strerror}. Name another place with --out."
+            ) from None
+    print_text(path)
