@@ -18,10 +18,12 @@ from evalshape.atomic import replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.pipelines.run_history import UNFINISHED, dagster_home, delete_old_runs
+from evalshape.pipelines.runner import Request, run_config
 from evalshape.settings import load_settings
 from evalshape.settings.sources import Source
 from evalshape.sources import inbox
 from evalshape.sources.local import files_under
+from evalshape.warehouse.catalog import load_catalog
 
 ROUND_SECONDS = 600
 """The longest gap between runs, so that failed deliveries and expired mutes get their turn."""
@@ -55,6 +57,20 @@ def mark_start(home: Home) -> None:
 
 def _start_marker(home: Home) -> Path:
     return dagster_home(home) / "started"
+
+
+def rules_fingerprint(folder: Path) -> str:
+    """Changes when the user's SQL models or checks do."""
+    files = files_under(folder, include=("*.sql", "*.yml", "*.yaml")) if folder.is_dir() else []
+    return inbox.fingerprint(files)
+
+
+def _has_valid_sql(home: Home) -> bool:
+    try:
+        load_catalog(home)
+    except EvalshapeError:
+        return False
+    return True
 
 
 def check_cron(home: Home, source: Source) -> None:
@@ -93,6 +109,7 @@ class _Planner:
         self._turns = dagster_home(home) / "turns"
         self._lock = threading.Lock()  # Dagster evaluates the sensor and schedules in threads
         self._requested_at = 0.0
+        self._loaded_sql = rules_fingerprint(home.user_sql)
 
     def plan(
         self, instance: dg.DagsterInstance, *, turn: str | None = None
@@ -118,9 +135,10 @@ class _Planner:
             return request
 
     def _request(self, last: dg.RunRecord | None) -> dg.RunRequest | dg.SkipReason:
-        from evalshape.pipelines.runner import Request, run_config
-
         home, covered = self.home, last.dagster_run.tags if last else {}
+        sql = rules_fingerprint(home.user_sql)
+        if sql != self._loaded_sql and _has_valid_sql(home):  # invalid SQL fails a run, and alerts
+            return dg.SkipReason("The SQL models changed. Waiting for the definitions to reload.")
         settings = inbox.fingerprint([home.settings, _start_marker(home)])
         names = [source.name for source in load_settings(home).sources]
         if settings != covered.get(_SETTINGS_TAG):
@@ -129,9 +147,7 @@ class _Planner:
         turns = self._waiting_turns(names, last)
 
         view = inbox.look_into(home.inbox)
-        folders = [folder for folder in (home.user_sql, home.user_checks) if folder.is_dir()]
-        rules = [path for folder in folders for path in files_under(folder)]
-        files = view.fingerprint + inbox.fingerprint(p for p in rules if p.suffix != ".pyc")
+        files = view.fingerprint + rules_fingerprint(home.user_checks) + sql
         if (
             last
             and (files, settings) == (covered.get(_FILES_TAG), covered.get(_SETTINGS_TAG))
@@ -145,7 +161,8 @@ class _Planner:
         request = Request(
             sources=tuple(turns), ignore=view.unfinished, settle_seconds=inbox.SETTLE_SECONDS
         )
-        config = run_config(home, request)
+        quiet = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}
+        config = {**quiet, **run_config(home, request)}
         self._requested_at = time.time()
         tags = {
             "evalshape": "auto",

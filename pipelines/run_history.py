@@ -31,6 +31,12 @@ def cancel_unfinished_runs(instance: dg.DagsterInstance) -> int:
     return len(runs)
 
 
+def was_killed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """Whether the run failed with no error of its own."""
+    errors = {dg.DagsterEventType.STEP_FAILURE, dg.DagsterEventType.RESOURCE_INIT_FAILURE}
+    return run.is_failure and not instance.all_logs(run.run_id, errors)
+
+
 def delete_old_runs(instance: dg.DagsterInstance) -> None:
     root = Path(instance.root_directory)
     # A user's own DAGSTER_HOME may hold other projects' runs, which carry no such tag.

@@ -8,32 +8,56 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from evalshape.assets.request import Request
+from evalshape.assets.session import open_session
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
-from evalshape.pipelines.automation import check_cron, mark_start
+from evalshape.pipelines.automation import check_cron, mark_start, rules_fingerprint
 from evalshape.pipelines.run_history import (
     FINISHED,
     UNFINISHED,
     cancel_unfinished_runs,
     dagster_home,
+    was_killed,
 )
 from evalshape.settings import load_settings
 from evalshape.sources.inbox import fingerprint
+from evalshape.warehouse.catalog import load_catalog
+from evalshape.warehouse.store import check_format
 
 HOST = "127.0.0.1"
 _START_SECONDS = 300
 _STOP_SECONDS = 15
 
 Say = Callable[[str], None]
-Timetable = set[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
+class _Blueprint:
+    """What Dagster's definitions are made from. They are loaded again when it changes."""
+
+    schedules: frozenset[tuple[str, str, str]]
+    sql: str
+
+    @classmethod
+    def of(cls, home: Home) -> "_Blueprint":
+        """Raises if the settings or the user's SQL models are wrong."""
+        sources = load_settings(home).sources
+        for source in sources:
+            check_cron(home, source)
+        load_catalog(home)
+        schedules = frozenset((source.name, source.cron, source.timezone) for source in sources)
+        return cls(schedules, rules_fingerprint(home.user_sql))
 
 
 class _Stopped(Exception):
@@ -42,7 +66,8 @@ class _Stopped(Exception):
 
 def serve(home: Home, *, port: int, say: Say) -> None:
     """Block until SIGINT, SIGTERM or SIGHUP. Raises if one of Dagster's processes dies."""
-    _timetable(home)
+    check_format(home)
+    _Blueprint.of(home)
     folder = dagster_home(home)
     try:
         home.inbox.mkdir(parents=True, exist_ok=True)
@@ -61,17 +86,13 @@ def serve(home: Home, *, port: int, say: Say) -> None:
             try:
                 while True:
                     _Session(home, instance, signals, say).serve(port)
-                    say("The sources' schedules changed. Restarting Dagster.")
+                    say("The schedules or SQL models changed. Restarting Dagster.")
             except _Stopped:
                 say("Stopped.")
 
 
-def _timetable(home: Home) -> Timetable:
-    """What Dagster's schedules are made from. Raises if the settings are wrong."""
-    sources = load_settings(home).sources
-    for source in sources:
-        check_cron(home, source)
-    return {(source.name, source.cron, source.timezone) for source in sources}
+def _edits(home: Home) -> str:
+    return fingerprint([home.settings]) + rules_fingerprint(home.user_sql)
 
 
 def _require_free(port: int) -> None:
@@ -119,15 +140,16 @@ class _Session:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def serve(self, port: int) -> None:
-        """Return when the schedules in the settings have changed and no run is under way."""
+        """Return when the blueprint has changed and no run is under way."""
         # Not in the home, because a socket's path is limited to about 100 bytes.
         with tempfile.TemporaryDirectory(prefix="evalshape-") as sockets:
             try:
-                settings, timetable = fingerprint([self.home.settings]), _timetable(self.home)
+                edits, blueprint = _edits(self.home), _Blueprint.of(self.home)
                 self._start(port, f"{sockets}/code")
                 self.say(f"Dagster's UI: http://{HOST}:{port}")
-                self.say(f"Watching {self.home.inbox}. Sources: {len(timetable)}. Ctrl-C stops.")
-                self._watch(settings, timetable)
+                n_sources = len(blueprint.schedules)
+                self.say(f"Watching {self.home.inbox}. Sources: {n_sources}. Ctrl-C stops.")
+                self._watch(edits, blueprint)
             finally:
                 self._stop()
                 cancel_unfinished_runs(self.instance)
@@ -190,7 +212,7 @@ class _Session:
                     "See its lines above, and start evalshape serve again."
                 )
 
-    def _watch(self, settings: str, loaded: Timetable) -> None:
+    def _watch(self, edits: str, loaded: _Blueprint) -> None:
         wanted = loaded
         reported = {run.dagster_run.run_id for run in self._finished_runs()}
         while True:
@@ -199,18 +221,29 @@ class _Session:
             for run in reversed(finished):
                 if run.dagster_run.run_id not in reported:
                     self.say(_run_line(run))
+                    if was_killed(self.instance, run.dagster_run):
+                        # In a thread, since it may have to wait for the home's lock.
+                        threading.Thread(target=self._alert_of_kill, daemon=True).start()
             reported = {run.dagster_run.run_id for run in finished}
 
-            if (edited := fingerprint([self.home.settings])) != settings:
-                settings = edited
+            if (edited := _edits(self.home)) != edits:
+                edits = edited
                 try:
-                    wanted = _timetable(self.home)
+                    wanted = _Blueprint.of(self.home)
                 except EvalshapeError as error:
                     wanted = loaded
                     self.say(f"Error: {error}")
             is_changed = wanted != loaded
             if is_changed and not self.instance.get_runs_count(dg.RunsFilter(statuses=UNFINISHED)):
                 return
+
+    def _alert_of_kill(self) -> None:
+        """A run alerts of its own failure, unless it was killed."""
+        try:
+            with open_session(self.home, Request(paths=())) as session:
+                session.failure = "The run's process died, perhaps for lack of memory."
+        except (EvalshapeError, OSError) as error:
+            self.say(f"Error: {error}")
 
     def _finished_runs(self) -> list[dg.RunRecord]:
         return list(self.instance.get_run_records(dg.RunsFilter(statuses=FINISHED), limit=3))
