@@ -72,7 +72,8 @@ def _kind(file: SourceFile) -> str | None:
     if {"sample_id", "evaluation_name"} <= keys and keys & {"schema_version", "interaction_type"}:
         return "instances"
     known = keys & {"schema_version", "retrieved_timestamp", "source_metadata", "model_info"}
-    return "aggregate" if len(known) > 1 and not is_array(file) else None
+    is_aggregate = len(known) > 1 or {"evaluation_id", "evaluation_results"} <= keys
+    return "aggregate" if is_aggregate and not is_array(file) else None
 
 
 def _instance_files(aggregate: SourceFile) -> tuple[SourceFile, ...]:

@@ -52,6 +52,7 @@ class Step(msgspec.Struct):
 
 class Verdict(msgspec.Struct):
     rewards: dict[str, float | bool | None] | None = None
+    reward: float | None = None  # the earliest versions have only one
 
 
 class Setup(NamedTuple):
@@ -78,7 +79,8 @@ class Trial(msgspec.Struct):
     step_results: list[Step] | None = None
 
     def rewards(self) -> dict[str, float | bool | None]:
-        return (self.verifier_result.rewards if self.verifier_result else None) or {}
+        verdict = self.verifier_result or Verdict()
+        return verdict.rewards or ({} if verdict.reward is None else {"reward": verdict.reward})
 
     def setup(self) -> Setup:
         info, agent = self.agent_info.model_info, self.config.agent

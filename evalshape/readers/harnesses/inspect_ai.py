@@ -17,7 +17,7 @@ from evalshape.readers.source import SourceFile
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _SKILL_KEYS = ("subject", "category", "topic", "domain", "subset")
-_SYSTEM_SETTINGS = ("reasoning_effort", "reasoning_tokens", "effort")
+_SYSTEM_SETTINGS = ("reasoning_effort", "reasoning_tokens", "effort", "temperature")
 _SYSTEM_ARGUMENTS = ("revision", "model_path", "dtype", "torch_dtype", "quantization")
 _MEDIA_PLACEHOLDER = re.compile(r"\((Image|Audio|Video|Document|Data|Reasoning|Tool_use)\)")
 _SPREAD = re.compile(r"std|var|(^|_)ci(_|$)|(^|_)sem?$")
@@ -67,7 +67,14 @@ def _system(log: Log) -> str:
     }
     settings = {key: generation.get(key) for key in _SYSTEM_SETTINGS}
     settings |= {key: (log.eval.model_args or {}).get(key) for key in _SYSTEM_ARGUMENTS}
-    return describe_system(settings | {"solver": log.eval.solver})
+    steps = (log.plan or {}).get("steps")
+    names = (
+        [step.get("solver") for step in steps if isinstance(step, dict)]
+        if isinstance(steps, list)
+        else []
+    )
+    solvers = [str(name).rpartition("/")[2] for name in names or [log.eval.solver] if name]
+    return describe_system(settings | {"solver": "+".join(solvers)})
 
 
 def _to_float(value: object) -> float | None:

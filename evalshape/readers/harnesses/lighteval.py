@@ -28,6 +28,7 @@ from evalshape.readers.source import SourceFile
 
 _DETAILS_NAME = re.compile(rf"details_(?P<task>.+)_(?P<time>{FILE_TIME})\.parquet")
 _TIME_AT_END = re.compile(rf"{FILE_TIME}$")
+_EARLIEST_RESULTS = re.compile(rb'\s*\{\s*"results"\s*:\s*\{\s*"\w+\|[^"|]+\|\d+"')
 _SEPARATE_VARIANTS = (
     *("arc", "truthfulqa", "gpqa", "glue", "super_glue", "lambada", "race", "anli", "lcb"),
     *("ethics", "bigbench", "bigbench_lite", "wikitext", "the_pile", "summarization"),
@@ -37,8 +38,9 @@ _SYSTEM_SETTINGS = ("revision", "dtype", "adapter_weights", "delta_weights", "ba
 
 
 class Results(msgspec.Struct):
-    config_general: dict[str, Any]
     results: dict[str, dict[str, Any]]
+    config_general: dict[str, Any] = {}
+    config: dict[str, Any] = {}  # its earliest name
     config_tasks: dict[str, dict[str, Any]] | None = None
 
     def task_config(self, task: str) -> dict[str, Any]:
@@ -68,7 +70,10 @@ class LightevalReader:
     name = "lighteval"
 
     def claim(self, file: SourceFile) -> Unit | None:
-        if file.suffix == ".json" and has_keys(file, "config_general"):
+        is_results = file.suffix == ".json" and (
+            has_keys(file, "config_general") or _EARLIEST_RESULTS.match(file.text_head)
+        )
+        if is_results:
             return Unit(file, parts=_details_of(file))
         if not (match := _DETAILS_NAME.fullmatch(file.name)):
             return None
@@ -79,7 +84,7 @@ class LightevalReader:
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         book, is_whole_run = Gradebook(options), not _DETAILS_NAME.fullmatch(unit.file.name)
         results_file = unit.file if is_whole_run else next(iter(unit.context), None)
-        results = results_file.json(Results) if results_file else Results({}, {})
+        results = results_file.json(Results) if results_file else Results({})
         files = {_task_of(f, results): f for f in (unit.parts if is_whole_run else [unit.file])}
         listed = [name for name in results.results if is_whole_run and name != "all"]
         tasks = {name: Task.named(name) for name in [*listed, *files]}
@@ -93,7 +98,7 @@ class LightevalReader:
                 subject = ":".join(filter(None, task[:2]))
                 tasks[name] = task._replace(benchmark=options.benchmark, subject=subject)
         model = str(
-            results.config_general.get("model_name")
+            (results.config_general or results.config).get("model_name")
             or book.guess_model(_model_in_path(unit.file), "the folder")
         )
         stamp = _TIME_AT_END.search(unit.file.stem)

@@ -8,13 +8,14 @@ from collections import defaultdict
 from evalshape.errors import ReadError
 from evalshape.readers.base import Dump, Unit
 from evalshape.readers.harnesses.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.lm_eval_records import SampleDecoder
 from evalshape.readers.harnesses.lm_eval_results import Results, state_scores
 from evalshape.readers.harnesses.lm_eval_samples import SamplesReader, first_document
 from evalshape.readers.harnesses.lm_eval_tasks import known_subject, subject_in_document
 from evalshape.readers.harnesses.sniffing import first_keys, has_keys, mentions
 from evalshape.readers.harnesses.values import FILE_TIME, moment
 from evalshape.readers.options import ReadOptions
-from evalshape.readers.source import SourceFile
+from evalshape.readers.source import HEAD_BYTES, SourceFile
 
 _SAMPLES_NAME = re.compile(rf"samples_(?P<task>.+?)(?:_(?P<time>{FILE_TIME}))?")
 _TIME_AT_END = re.compile(rf"{FILE_TIME}$")
@@ -44,7 +45,9 @@ class LmEvalReader:
         results_file = unit.file if is_whole_run else next(iter(unit.context), None)
         results = results_file.json(Results) if results_file else Results({})
         files = unit.parts if is_whole_run else (unit.file,)
-        samples = {_task_of(file, results): file for file in files}
+        inline = (results.samples if is_whole_run else None) or {}
+        samples = {task: SampleDecoder(unit.file, rows) for task, rows in inline.items() if rows}
+        samples |= {_task_of(file, results): SampleDecoder(file) for file in files}
         tasks = list(dict.fromkeys([*(results.tasks() if is_whole_run else ()), *samples]))
         if not tasks:
             raise unit.file.error("it lists no tasks", "Run the harness again, or remove it.")
@@ -88,10 +91,10 @@ def _is_samples(file: SourceFile) -> bool:
     if not has_keys(file, "doc_id", "doc"):
         return False
     keys = first_keys(file)
-    # A long document can fill the head.
-    return bool({"arguments", "resps", "filtered_resps"} & set(keys)) or (
-        keys[:2] == ["doc_id", "doc"] and file.name.startswith("samples_")
+    is_cut_early = keys in (["doc_id", "doc"], ["doc_id", "doc", "target"]) and (
+        len(file.head) == HEAD_BYTES or file.name.startswith("samples_")
     )
+    return is_cut_early or bool({"arguments", "resps", "filtered_resps"} & set(keys))
 
 
 def _samples_of(results: SourceFile) -> list[SourceFile]:
@@ -144,7 +147,7 @@ def _guess_model(book: Gradebook, file: SourceFile, results: Results, task: str)
 
 
 def _benchmarks(
-    tasks: list[str], samples: dict[str, SourceFile], results: Results, options: ReadOptions
+    tasks: list[str], samples: dict[str, SampleDecoder], results: Results, options: ReadOptions
 ) -> dict[str, dict[str, str | None]]:
     """benchmark -> task -> subject."""
     by_group = results.subjects_by_group()

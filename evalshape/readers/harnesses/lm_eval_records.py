@@ -34,13 +34,15 @@ class Sample(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 
 
 class SampleDecoder:
-    def __init__(self, file: SourceFile) -> None:
-        self._file = file
+    """The samples in `file`, or those `inline`, which were found in it."""
+
+    def __init__(self, file: SourceFile, inline: list[Raw] | None = None) -> None:
+        self.file, self._inline = file, inline
         self.metric_fields: dict[str, str] = {}
         """Metric -> the attribute that holds its value, or UNSET."""
         self._type: type[Sample] = Sample
         self._decode = msgspec.json.Decoder(Sample).decode
-        self._unit = "record" if is_array(file) else "line"
+        self._unit = "record" if inline is not None or is_array(file) else "line"
 
     def place(self, number: int) -> str:
         return f"{self._unit} {number}"
@@ -50,7 +52,8 @@ class SampleDecoder:
         if self._unit == "line":
             return self._lines()
         # Up to version 0.4.2 the ".jsonl" file is one JSON array.
-        texts = enumerate(map(bytes, self._file.json(list[Raw])), 1)
+        records = self.file.json(list[Raw]) if self._inline is None else self._inline
+        texts = enumerate(map(bytes, records), 1)
         return ((number, text, self.whole(number, text)) for number, text in texts)
 
     def whole(self, number: int, text: bytes) -> Sample:
@@ -58,8 +61,8 @@ class SampleDecoder:
             return self._decode(text)
         except (msgspec.DecodeError, ValueError, RecursionError):
             place = self.place(number)
-        self._learn_metrics(self._file.decode_json(text, dict[str, Raw], place), place)
-        sample: Sample = self._file.decode_json(text, self._type, place)
+        self._learn_metrics(self.file.decode_json(text, dict[str, Raw], place), place)
+        sample: Sample = self.file.decode_json(text, self._type, place)
         return sample
 
     def _learn_metrics(self, record: dict[str, Raw], place: str) -> None:
@@ -76,7 +79,7 @@ class SampleDecoder:
             made: Any = msgspec.defstruct("Sample", fields, bases=(Sample,), rename=names)
         except ValueError as cause:
             problem = f"its keys are not the names of metrics ({cause})"
-            raise self._file.error(problem, "Copy the file again.", place) from cause
+            raise self.file.error(problem, "Copy the file again.", place) from cause
         self._type, self._decode = made, msgspec.json.Decoder(made).decode
 
     def _lines(self) -> Iterator[tuple[int, bytes, Sample]]:
@@ -88,7 +91,7 @@ class SampleDecoder:
         results_start: bytes | None = None
         step = 1
         unchecked: tuple[int, bytes, Sample] | None = None
-        for number, line in self._file.lines():
+        for number, line in self.file.lines():
             sample = None
             if results_start and len(line) > _LONG_LINE_BYTES:
                 start, end = line.find(_PROMPTS_START), line.rfind(results_start)
@@ -100,7 +103,7 @@ class SampleDecoder:
             if sample is None:
                 sample = self.whole(number, line)
                 if results_start is None:
-                    keys = self._file.decode_json(line, dict[str, Raw], self.place(number))
+                    keys = self.file.decode_json(line, dict[str, Raw], self.place(number))
                     results_start = _results_start(list(keys), sample)
             if unchecked:
                 this, last = sample.doc_id, unchecked[2].doc_id

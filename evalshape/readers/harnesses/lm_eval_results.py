@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +19,7 @@ _SYSTEM_ARGUMENTS = (
     *("load_in_4bit", "load_in_8bit", "autogptq", "gptqmodel", "enable_thinking"),
 )
 _DEFAULT_VALUES = ("main", "auto", "false", "none", "")
+_TEMPERATURE = re.compile(r"temperature\W+(\d+(?:\.\d+)?)")
 _NOT_METRICS = ("alias", "name", "sample_len", "samples", "sample_count")
 
 
@@ -35,7 +37,8 @@ class Results(msgspec.Struct):
     configs: dict[str, TaskConfig] = {}
     groups: dict[str, Any] = {}
     group_subtasks: dict[str, list[str]] = {}
-    higher_is_better: dict[str, Any] = {}
+    samples: dict[str, list[msgspec.Raw]] | None = None
+    """Present when the return value of simple_evaluate was saved whole."""
     n_samples: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict, name="n-samples")
     model_name: str | None = None
     chat_template: Any = None
@@ -55,7 +58,7 @@ class Results(msgspec.Struct):
         return self.model_name or next(named, None)
 
     def system(self, task: str) -> str:
-        arguments = self.model_arguments()
+        arguments = {"revision": str(self.config.get("model_revision")), **self.model_arguments()}
         settings: dict[str, object] = {
             key: arguments[key]
             for key in (*_SYSTEM_ARGUMENTS, *_NAME_ARGUMENTS[:3])
@@ -64,6 +67,11 @@ class Results(msgspec.Struct):
         }
         shots = self.configs[task].num_fewshot if task in self.configs else None
         settings["shots"] = count(shots) or count(self.config.get("num_fewshot"))
+        settings["commit"] = str(self.config.get("model_sha") or "")[:8]
+        if loaded_as := self.config.get("model_dtype"):
+            settings["dtype"] = str(loaded_as).removeprefix("torch.")
+        temperature = _TEMPERATURE.search(str(self.config.get("gen_kwargs")))
+        settings["temperature"] = float(temperature[1]) or None if temperature else None
         settings["chat_template"] = "yes" if self.chat_template else None
         settings["system_prompt"] = str(self.system_instruction_sha or "")[:8]
         return describe_system(settings)

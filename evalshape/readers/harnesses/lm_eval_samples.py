@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,9 +14,9 @@ from evalshape.readers.harnesses.lm_eval_records import Sample, SampleDecoder
 from evalshape.readers.harnesses.lm_eval_tasks import metric_name
 from evalshape.readers.harnesses.sheet import Sheet
 from evalshape.readers.harnesses.values import digest, finite
-from evalshape.readers.source import SourceFile
 
 HASH_SCHEME = "lm-eval"
+_NUMPY_TEXT = re.compile(r"True|False|nan|-?\d+\.\d+(e-\d+)?")  # how bool_ and float32 are written
 
 
 class Document(msgspec.Struct, gc=False):
@@ -41,10 +42,9 @@ _decode_document = msgspec.json.Decoder(Document).decode
 _decode_choices = msgspec.json.Decoder(list[tuple[float, bool]], strict=False).decode
 
 
-def first_document(file: SourceFile) -> dict[str, Any]:
-    decoder = SampleDecoder(file)
+def first_document(decoder: SampleDecoder) -> dict[str, Any]:
     for number, _, sample in decoder:
-        document = file.decode_json(bytes(sample.doc), Any, decoder.place(number))
+        document = decoder.file.decode_json(bytes(sample.doc), Any, decoder.place(number))
         return document if isinstance(document, dict) else {}
     return {}
 
@@ -53,10 +53,10 @@ class SamplesReader:
     """Adds one task's samples to a sheet."""
 
     def __init__(
-        self, file: SourceFile, sheet: Sheet, subject: str | None, filters: Sequence[str]
+        self, decoder: SampleDecoder, sheet: Sheet, subject: str | None, filters: Sequence[str]
     ) -> None:
-        self._file, self._sheet, self._subject, self._filters = file, sheet, subject, filters
-        self._decoder = SampleDecoder(file)
+        self._decoder, self._sheet, self._subject, self._filters = decoder, sheet, subject, filters
+        self._file = decoder.file
         self._id_prefix = f"{subject}/" if subject else ""
         self._n_seen: dict[str, int] = {}
         self._positions: dict[bytes, int] = {}
@@ -109,6 +109,8 @@ class SamplesReader:
     def _score(self, metric: str, value: object) -> Any:
         if value is None or isinstance(value, int):
             return finite(value)
+        if isinstance(value, str) and _NUMPY_TEXT.fullmatch(value):
+            return float(value == "True") if value in ("True", "False") else finite(float(value))
         if isinstance(value, list) and value and all(type(part) is bool for part in value):
             return sum(value) / len(value)  # IFEval's instructions
         if value is not UNSET:

@@ -39,7 +39,7 @@ class PromptfooReader:
     def claim(self, file: SourceFile) -> Unit | None:
         if layout(file) is None:
             return None
-        return Unit(file, parts=_other_exports(file), identity=file.folder.name)
+        return Unit(file, parts=_other_exports(file))
 
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         book, output = Gradebook(options), load(unit.file)

@@ -101,7 +101,8 @@ def layout(file: SourceFile) -> str | None:
     if file.suffix == ".csv":
         header, _, body = head.partition(b"\n")
         is_old = _OLD_CSV_COLUMN.search(header) and _OLD_CSV_CELL.search(body)
-        return "csv" if is_old or _CSV_HEADER.search(head) else None
+        is_new = b"Named Scores" in head and _CSV_HEADER.search(head)
+        return "csv" if is_old or is_new else None
     if has_keys(file, "promptIdx", "testIdx") or has_keys(file, "gradingResult", "latencyMs"):
         return "rows"
     if is_array(file) or not mentions(file, "results"):

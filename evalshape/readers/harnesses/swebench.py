@@ -24,6 +24,7 @@ from evalshape.readers.source import SourceFile
 
 METRIC = "resolved"
 DETAILS = "per_instance_details.json"
+_GENERIC_STEMS = ("results", "report", "final_report")
 _TOTALS = ("resolved_by_repo.json", "resolved_by_time.json")
 _LIST_KEYS = {"no_generation", "no_logs", "generated", "with_logs", "applied"}
 _MAX_UNSUBMITTED_SHARE = 0.1  # past this, the warehouse treats a model as partial
@@ -44,6 +45,7 @@ class RunReport(msgspec.Struct):
     completed_ids: list[InstanceId] = []
     empty_patch_ids: list[InstanceId] = []
     error_ids: list[InstanceId] = []
+    failed_ids: list[InstanceId] = []  # sb-cli's
     incomplete_ids: list[InstanceId] = []
 
 
@@ -72,7 +74,7 @@ class SwebenchRunReader:
             return None
         keys = set(first_keys(file))
         if "total_instances" in keys and keys & {"resolved_instances", "submitted_instances"}:
-            return Unit(file, identity="/".join((*file.folder.parts[-2:], file.stem)))
+            return Unit(file, identity=_identity(file, file.stem in _GENERIC_STEMS))
         return None
 
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
@@ -83,7 +85,7 @@ class SwebenchRunReader:
             or not report.total_instances
         ):
             raise file.error("its counts of instances are impossible", "Run the evaluation again.")
-        if file.stem in ("results", "report"):
+        if file.stem in _GENERIC_STEMS:
             sheet = _submission_sheet(book, file, submission_in(_submission_folder(file)), None)
         else:
             sheet = book.sheet(book.guess_benchmark(file.folder.name, "the folder"), file.stem)
@@ -91,7 +93,7 @@ class SwebenchRunReader:
         is_partial = len(unsubmitted) > _MAX_UNSUBMITTED_SHARE * total
         if report.resolved_ids is not None:
             failed = [*report.unresolved_ids, *report.completed_ids, *report.empty_patch_ids]
-            errors = [*report.error_ids, *([] if is_partial else unsubmitted)]
+            errors = [*report.error_ids, *report.failed_ids, *([] if is_partial else unsubmitted)]
             _add_lists(sheet, report.resolved_ids, failed, errors)
             for instance in unsubmitted if is_partial else ():
                 sheet.add(instance, {METRIC: None}, missing_reason="no prediction was submitted")
@@ -109,10 +111,9 @@ class SwebenchSubmissionReader:
     name = "swebench-submission"
 
     def claim(self, file: SourceFile) -> Unit | None:
-        identity = "/".join(_submission_folder(file).parts[-2:])
         if file.name == DETAILS:
             lists = (file.neighbour(f"results/{name}") for name in ("results.json", *_TOTALS))
-            return Unit(file, parts=present(*lists), identity=identity)
+            return Unit(file, parts=present(*lists), identity=_identity(file, True))
         if file.suffix != ".json" or is_array(file):
             return None
         if not any(mentions(file, key) for key in (METRIC, *_LIST_KEYS)):
@@ -124,7 +125,8 @@ class SwebenchSubmissionReader:
             and b"__" in file.text_head
         )
         if is_solved_list:
-            return Unit(file, parts=present(*map(file.neighbour, _TOTALS)), identity=identity)
+            totals = present(*map(file.neighbour, _TOTALS))
+            return Unit(file, parts=totals, identity=_identity(file, file.stem == "results"))
         return None
 
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
@@ -167,6 +169,13 @@ class SwebenchSubmissionReader:
 
 def _submission_folder(file: SourceFile) -> Path:
     return file.folder.parent if file.folder.name == "results" else file.folder
+
+
+def _identity(file: SourceFile, is_in_submission: bool) -> str:
+    if not is_in_submission:
+        return f"{file.folder.name}/{file.stem}"
+    submission = submission_in(_submission_folder(file))
+    return f"{submission.benchmark or ''}/{submission.model}"
 
 
 def _submission_sheet(

@@ -57,7 +57,7 @@ class TerminalBenchReader:
             return None
         if _is_trial(file):
             metadata = file.neighbour(f"../../{METADATA}")
-            return Unit(file, context=present(metadata), identity=_run_folder(file).parent.name)
+            return Unit(file, context=present(metadata), identity=_identity(file))
         metadata = file.neighbour(METADATA) if file.name == "results.json" else None
         has_trials = mentions(file, "task_id", "is_resolved") or mentions(
             file, "trial_name", "task_id"
@@ -68,7 +68,7 @@ class TerminalBenchReader:
         ):
             return None
         trials = [trial for trial in file.neighbours("*/*/results.json") if _is_trial(trial)]
-        return Unit(file, parts=(*present(metadata), *trials), identity=file.folder.parent.name)
+        return Unit(file, parts=(*present(metadata), *trials), identity=_identity(file))
 
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         file, book = unit.file, Gradebook(options)
@@ -120,6 +120,10 @@ def _is_trial(file: SourceFile) -> bool:
 
 def _run_folder(file: SourceFile) -> Path:
     return file.folder.parent.parent if _is_trial(file) else file.folder
+
+
+def _identity(file: SourceFile) -> str:
+    return submission_name(_run_folder(file)) or ""
 
 
 def _benchmark(book: Gradebook, metadata: Metadata, folder: Path) -> str:

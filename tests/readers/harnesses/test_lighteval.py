@@ -58,3 +58,11 @@ def test_a_cell_of_python_text_is_never_run(tmp_path):
     with pytest.raises(ReadError, match="row 1"):
         list(details(SourceFile(path)))
     assert not marker.exists()
+
+
+def test_the_earliest_results_have_another_key_for_their_config(tmp_path):
+    stated = {"harness|arc:challenge|25": {"acc": 0.4}, "all": {"acc": 0.4}}
+    content = {"results": stated, "versions": {}, "config": {"model_name": "acme/owl"}}
+    assert Loaded(build.write(tmp_path / "results.json", content)).names == {
+        ("arc:challenge", "acme/owl")
+    }

@@ -233,3 +233,30 @@ def test_a_long_line_cut_and_continued_by_the_next_record_is_an_error(tmp_path, 
     file = build.write(tmp_path / "samples_sums.jsonl", "".join(lines))
     with pytest.raises(ReadError, match=f"line {cut_line + 1}:"):
         Loaded(file)
+
+
+def test_samples_saved_inside_the_results(tmp_path):
+    content = build.lm_eval_results({"sums": TWO_FILTERS}, samples={"sums": two_filters(old=True)})
+    loaded = Loaded(build.write(tmp_path / "owl.json", content))
+    assert (loaded.scores(), loaded.scores("exact_match,loose")) == (
+        {"0": 1, "1": 0},
+        {"0": 1, "1": 1},
+    )
+
+
+def test_numpy_scores_that_were_written_as_text(tmp_path):
+    rows = [sample(i, {"acc": text}) for i, text in enumerate(["True", "False", "0.25", "nan"])]
+    assert Loaded(build.lm_eval_run(tmp_path, {"sums": rows})).scores() == {
+        "0": 1,
+        "1": 0,
+        "2": 0.25,
+    }
+
+
+def test_new_weights_or_sampling_under_one_name_are_another_system(tmp_path):
+    results = build.lm_eval_results({"sums": {"acc,none": 1}})
+    results["config"] |= {"model_sha": "abc123", "gen_kwargs": "temperature=0.7,top_p=1"}
+    assert (
+        Loaded(build.lm_eval_run(tmp_path, {}, results)).run.system
+        == "commit=abc123, temperature=0.7"
+    )
