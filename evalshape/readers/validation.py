@@ -36,8 +36,8 @@ def conforming(table: pa.Table | pa.RecordBatch, file: SourceFile) -> pa.Table:
         if name in _NAMES and any(map(_has_blank, column.chunks)):
             raise file.error(f"a result has no {name} name", f"Give every result a {name}.")
     _check_scores(table, file)
-    if "n_attempts" in names and (pc.min(table["n_attempts"]).as_py() or 1) < 1:
-        raise file.error("a result has a negative number of attempts", "Correct the count.")
+    if "n_attempts" in names and pc.any(pc.less(table["n_attempts"], 1)).as_py():
+        raise file.error("a result's number of attempts is below 1", "Correct the count.")
     return table
 
 

@@ -23,7 +23,18 @@ Flags = NDArray[np.bool_]
 
 _ROUNDING_NOISE = 1e-9
 _FEW_DISTINCT = 256
-_SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0}
+_UNITS = {
+    **dict.fromkeys(("", "$", "€", "£", "¥", "usd", "eur"), ("", 1.0)),
+
+        "ms": ("s", 0.001),
+        "s": ("s", 1.0),
+        "sec": ("s", 1.0),
+        "min": ("s", 60.0),
+        "h": ("s", 3600.0)
+    ,
+    "k": ("count", 1e3), "m": ("count", 1e6), "b": ("count", 1e9), "t": ("count", 1e12),
+}
+"""The kind of each unit, and its size. A column's units must be of one kind."""
 
 
 def encoded(column: pa.Array) -> pa.DictionaryArray:
@@ -123,7 +134,9 @@ class Cells:
 
     def names(self, position: int, role: str) -> pa.DictionaryArray:
         """Labels that every row must have."""
-        column = labels(self.batch.columns[position])
+        return self.filled(labels(self.batch.columns[position]), position, role)
+
+    def filled(self, column: pa.DictionaryArray, position: int, role: str) -> pa.DictionaryArray:
         lengths = pc.binary_length(column.dictionary).to_numpy()
         if not lengths.all() and not (by_row := lengths[column.indices.to_numpy()]).all():
             remedy = "Fill it in, or remove the row."
@@ -178,7 +191,8 @@ class Cells:
                 pass
         column = encoded(column)
         codes = column.indices.to_numpy()
-        distinct, units = np.full(len(column.dictionary), np.nan), set()
+        distinct = np.full(len(column.dictionary), np.nan)
+        column_kind: str | None = None
         for code, text in enumerate(column.dictionary.to_pylist()):
             if (
                 spelling.folded(text) in spelling.UNKNOWN
@@ -188,9 +202,10 @@ class Cells:
             digits, unit = spelling.split_amount(text) or ("", "")
             mark = self._decimal_mark(digits)
             number = spelling.parse_amount(digits, mark) if mark else None
-            units.add("s" if unit in _SECONDS else unit)
-            if number is not None and len(units - {""}) <= 1:
-                distinct[code] = number * _SECONDS.get(unit, 1.0)
+            kind, size = _UNITS.get(unit, (unit, 1.0))
+            if number is not None and column_kind in (None, kind):
+                distinct[code] = number * size
+                column_kind = kind
             elif is_required and (codes == code).any():
                 problem = "is not a plain number in the unit of the others"
                 if not mark:

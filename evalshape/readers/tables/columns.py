@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,9 +41,14 @@ class Profile:
         return bool(((numbers == 0) | (numbers == 1)).all())
 
 
+def named_after_file(title: str) -> str:
+    return f"It names no benchmark, so it is {title!r}; --benchmark names another."
+
+
 class Columns:
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.grid, self.options, self.names = grid, options, grid.names
+        self._samples: dict[int, list[str]] = {}
         self.stated = {role: self._find(role, name) for role, name in options.columns.items()}
         taken = {position for positions in self.stated.values() for position in positions}
         self._candidates = {
@@ -83,7 +89,9 @@ class Columns:
         return next((position for position in dated if position not in taken), None)
 
     def sample(self, position: int) -> list[str]:
-        return texts(self.grid.sample.columns[position])
+        if position not in self._samples:
+            self._samples[position] = texts(self.grid.sample.columns[position])
+        return self._samples[position]
 
     @cached_property
     def profile(self) -> Profile:
@@ -100,6 +108,13 @@ class Columns:
         names = self.names if positions is None else [self.names[p] for p in positions]
         more = f" and {len(names) - 8} more" if len(names) > 8 else ""
         return ", ".join(repr(name[:40]) for name in names[:8]) + more
+
+    def unused_note(self, used: Collection[int | None]) -> list[str]:
+        unused = [p for p, name in enumerate(self.names) if name and p not in used]
+        return [f"Columns not used: {self.listed(unused)}."] if unused else []
+
+    def title_note(self, title: str) -> list[str]:
+        return [] if self.options.benchmark else [named_after_file(title)]
 
     def error(self, problem: str, remedy: str) -> ReadError:
         in_workbook = self.grid.sample.place(0).startswith("sheet ")

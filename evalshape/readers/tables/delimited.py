@@ -17,6 +17,7 @@ from pyarrow import csv as arrow_csv
 from evalshape.readers import limits
 from evalshape.readers.decoding import wide_encoding
 from evalshape.readers.source import HEAD_BYTES, SourceFile
+from evalshape.readers.tables.bit_matrix import bit_columns
 from evalshape.readers.tables.grid import Batch, Grid, batch_of_rows, is_totals_row
 from evalshape.readers.tables.roles import candidates
 from evalshape.readers.tables.text import (
@@ -141,6 +142,13 @@ class _Parser:
     ) -> Batch | None:
         """None if the block has anything that only `_rows` knows how to treat."""
         delimiter = self._header.delimiter
+
+        def place(row: int) -> str:
+            rows = self._rows(io.StringIO(block), n_lines_before)
+            return f"line {next(islice(rows, row, None))[0]}"
+
+        if bits := bit_columns(block, delimiter, len(self.names)):
+            return Batch({p: bits[p] for p in positions}, len(bits[0]), place)
         has_quotes = '"' in block
         last_row = next(csv.reader([block[block.rfind("\n", 0, -1) + 1 :]], delimiter=delimiter))
         if is_decoration(last_row) or is_totals_row(last_row):
@@ -170,12 +178,6 @@ class _Parser:
         first, name = columns[positions[0]], self.names[positions[0]]
         if pc.any(pc.is_in(first, pa.array(["", " ", name]))).as_py():
             return None  # perhaps an empty row, or the header again
-
-        def place(row: int) -> str:
-            return (
-                f"line {next(islice(self._rows(io.StringIO(block), n_lines_before), row, None))[0]}"
-            )
-
         return Batch(columns, table.num_rows, place)
 
 

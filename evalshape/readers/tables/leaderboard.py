@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, time
 
-from evalshape.readers.base import UNNAMED_METRIC, Dump, ModelFact, ReportedScore
+from evalshape.readers.base import UNNAMED_METRIC, Dump
 from evalshape.readers.tables import facts, roles, vocabulary
+from evalshape.readers.tables.board import Board, as_dump
 from evalshape.readers.tables.cells import Cells, texts
 from evalshape.readers.tables.columns import Columns
-from evalshape.readers.tables.dates import date_in_name
-from evalshape.readers.tables.layout import Matrix
 from evalshape.readers.tables.long_plan import score_columns
-from evalshape.readers.tables.spelling import VERDICTS, Score, clean_name, folded
-from evalshape.readers.tables.stated import Series, on_unit_scale, printed_scores, settle_scales
+from evalshape.readers.tables.matrix import Matrix
+from evalshape.readers.tables.spelling import VERDICTS, clean_name, folded
+from evalshape.readers.tables.stated import printed_scores, settle_scales
 
 NORMALISED = "normalised"
 _RAW = re.compile(r"(?i)(.+?)[ _-]*[ _(-]raw\)?")
@@ -24,33 +20,10 @@ _ERROR = re.compile(r"(?i)(.+?)[ _-]*[ _(-](stderr|sem|se|std_err)\)?")
 _PERCENT_SIGN = re.compile(r"\s*([(\[]%[)\]]|%)$")
 
 
-@dataclass
-class _Board:
-    """Printed scores, grouped by benchmark, metric and skill, with what is known of each row."""
-
-    cells: Cells
-    series: dict[tuple[str, str, str], Series] = field(default_factory=dict)
-    model_of: dict[tuple[int, int], str] = field(default_factory=dict)
-    sems: dict[int, list[float]] = field(default_factory=dict)
-    """By the position of the score column, then by row; as printed."""
-    sizes: list[float] | None = None
-    row_facts: list[ModelFact] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def add(
-        self, key: tuple[str, str, str], cell: tuple[int, int], model: str, score: Score
-    ) -> None:
-        if key not in self.series:
-            is_percent = "%" in self.cells.grid.names[cell[1]] or None
-            self.series[key] = Series(key[0], {}, is_percent)
-        self.series[key].scores[cell] = score
-        self.model_of[cell] = model
-
-
 def read_leaderboard(columns: Columns, matrix: Matrix | None) -> Dump:
     """`matrix` is None for a table with one row for each model and benchmark."""
     grid = columns.grid
-    board = _Board(Cells(grid, grid.whole(range(len(columns.names))), columns.options))
+    board = Board(Cells(grid, grid.whole(range(len(columns.names))), columns.options))
     if matrix is None:
         _fill_from_rows(board, columns)
     elif matrix.models_in == "rows":
@@ -58,10 +31,10 @@ def read_leaderboard(columns: Columns, matrix: Matrix | None) -> Dump:
     else:
         _fill_from_model_columns(board, columns, matrix)
     settle_scales(board.cells, list(board.series.values()))
-    return _dump(board, columns)
+    return as_dump(board, columns)
 
 
-def _fill_from_rows(board: _Board, columns: Columns) -> None:
+def _fill_from_rows(board: Board, columns: Columns) -> None:
     cells, n_rows = board.cells, board.cells.batch.n_rows
     scores = score_columns(columns)
     if not scores:
@@ -85,16 +58,13 @@ def _fill_from_rows(board: _Board, columns: Columns) -> None:
     benchmarks = (
         [title] * n_rows if benchmark is None else cells.names(benchmark, "benchmark").to_pylist()
     )
-    if benchmark is None and not columns.options.benchmark:
-        board.notes.append(f"It names no benchmark, so it is {title!r}; --benchmark names another.")
+    if benchmark is None:
+        board.notes += columns.title_note(title)
     splits = _optional(cells, columns.first("split"))
     if len(set(splits)) > 1:
         benchmarks = ["/".join(filter(None, pair)) for pair in zip(benchmarks, splits, strict=True)]
-    skills = _optional(cells, task if task is not None else skill)
-    if len(set(zip(benchmarks, models, skills, strict=True))) == len(
-        set(zip(benchmarks, models, strict=True))
-    ):
-        skills = [""] * n_rows  # the column only describes the benchmark or the model
+    subjects = _optional(cells, task if task is not None else skill)
+    benchmarks, skills = _with_subjects(benchmarks, models, subjects)
     metrics = _optional(cells, columns.first("metric"))
     for position in scores:
         name = roles.without_unit(columns.names[position]).casefold()
@@ -104,8 +74,9 @@ def _fill_from_rows(board: _Board, columns: Columns) -> None:
             if not (
                 vocabulary.is_summary(benchmarks[row]) or vocabulary.is_about_a_model(metrics[row])
             ):
-                subject = "" if vocabulary.is_summary(skills[row]) else skills[row]
-                board.add((benchmarks[row], metric, subject), (row, position), models[row], score)
+                board.add(
+                    (benchmarks[row], metric, skills[row]), (row, position), models[row], score
+                )
     sem, size = columns.first("sem"), columns.first("n_questions")
     if sem is not None:
         board.sems[scores[0]] = cells.numbers(sem).tolist()
@@ -116,7 +87,21 @@ def _fill_from_rows(board: _Board, columns: Columns) -> None:
     board.row_facts = facts.model_facts(cells, models, benchmarks, columns.date(), numbers)
 
 
-def _fill_from_benchmark_columns(board: _Board, columns: Columns, matrix: Matrix) -> None:
+def _with_subjects(
+    benchmarks: list[str], models: list[str], subjects: list[str]
+) -> tuple[list[str], list[str]]:
+    """Benchmarks and skills. A subject is a benchmark itself unless a row gives the whole."""
+    none = [""] * len(models)
+    pairs = list(zip(benchmarks, models, strict=True))
+    if len(set(zip(pairs, subjects, strict=True))) == len(set(pairs)):
+        return benchmarks, none  # the column only describes the benchmark or the model
+    is_whole = [not s or s.lower() == "all" or vocabulary.is_summary(s) for s in subjects]
+    if any(is_whole):
+        return benchmarks, ["" if whole else s for whole, s in zip(is_whole, subjects, strict=True)]
+    return ["/".join(pair) for pair in zip(benchmarks, subjects, strict=True)], none
+
+
+def _fill_from_benchmark_columns(board: Board, columns: Columns, matrix: Matrix) -> None:
     cells = board.cells
     assert matrix.label is not None
     models = _models(cells, columns, matrix.label)
@@ -172,7 +157,7 @@ def _is_benchmark(columns: Columns, position: int, n_columns: int) -> bool:
     return not (is_flag or ((numbers > 100) | (numbers < 0)).sum() > len(numbers) / 2)
 
 
-def _fill_from_model_columns(board: _Board, columns: Columns, matrix: Matrix) -> None:
+def _fill_from_model_columns(board: Board, columns: Columns, matrix: Matrix) -> None:
     cells = board.cells
     assert matrix.label is not None
     benchmarks = cells.names(matrix.label, "benchmark").to_pylist()
@@ -201,7 +186,7 @@ def _fill_from_model_columns(board: _Board, columns: Columns, matrix: Matrix) ->
 def _models(cells: Cells, columns: Columns, position: int) -> list[str]:
     """An agent and its model, or what `--column model=A+B` joins, name one system together."""
     parts = columns.stated.get("model", [position])
-    agent = columns.named(roles.keys("agent agent_name scaffold"))
+    agent = columns.named(roles.AGENT)
     if (
         "model" not in columns.stated
         and agent is not None
@@ -223,65 +208,3 @@ def _optional(cells: Cells, position: int | None) -> list[str]:
 def _without_date(title: str) -> str:
     """Snapshots of one leaderboard differ only in the date in their names."""
     return re.sub(r"[ _.-]*20\d\d([-_.]?)\d\d\1\d\d(?!\d)", "", title).strip(" _.-") or title
-
-
-def _dump(board: _Board, columns: Columns) -> Dump:
-    cells = board.cells
-    snapshot, in_name = columns.first("snapshot"), date_in_name(columns.grid.file.stem)
-    days: Sequence[date | None] = (
-        [None] * cells.batch.n_rows if snapshot is None else cells.dates(snapshot)
-    )
-    stated_at = [datetime.combine(day, time(), UTC) if day else in_name for day in days]
-    row_dates = [fact.date or date.min for fact in board.row_facts] or [date.min] * len(days)
-    dump, repeated, kept_rows = Dump(notes=board.notes), set(), set()
-    for (benchmark, metric, skill), series in board.series.items():
-        scaled = on_unit_scale(cells, series)
-        chosen: dict[tuple[str, datetime | None], tuple[int, int]] = {}
-        for cell in sorted(scaled, key=lambda cell: row_dates[cell[0]], reverse=True):
-            if chosen.setdefault((board.model_of[cell], stated_at[cell[0]]), cell) != cell:
-                repeated.add(board.model_of[cell])
-        is_accuracy = vocabulary.is_accuracy(benchmark) and vocabulary.is_accuracy(metric)
-        for row, position in sorted(chosen.values()):
-            kept_rows.add(row)
-            score, rounding = scaled[row, position]
-            sem = board.sems[position][row] if position in board.sems else math.nan
-            size = board.sizes[row] if board.sizes else math.nan
-            dump.reported_scores.append(
-                ReportedScore(
-                    benchmark,
-                    board.model_of[row, position],
-                    score,
-                    metric=metric,
-                    skill=skill or None,
-                    rounding=rounding,
-                    sem=None if math.isnan(sem) else sem / (100 if series.is_percent else 1),
-                    n_questions=int(size) if size >= 1 else None,
-                    stated_at=stated_at[row],
-                    is_accuracy=is_accuracy,
-                )
-            )
-    if repeated:
-        dump.notes.append(
-            f"{len(repeated)} models, such as {min(repeated)!r}, are listed more than once. "
-            "The row with "
-            "the latest date was kept, else the first; --column model=A+B keeps them apart."
-        )
-    dump.model_facts = _model_facts(board, sorted(kept_rows), row_dates, dump.reported_scores)
-    return dump
-
-
-def _model_facts(
-    board: _Board, rows: list[int], row_dates: list[date], scores: list[ReportedScore]
-) -> list[ModelFact]:
-    """A leaderboard's dates and costs hold for its own benchmarks, not for every benchmark."""
-    latest: dict[tuple[str, str | None], ModelFact] = {}
-    for row in sorted(rows, key=row_dates.__getitem__, reverse=True) if board.row_facts else ():
-        fact = board.row_facts[row]
-        if fact.date or fact.numbers:
-            latest.setdefault((fact.model, fact.benchmark), fact)
-    pairs = dict.fromkeys((score.model, score.benchmark) for score in scores)
-    return [
-        replace(known, benchmark=benchmark)
-        for model, benchmark in pairs
-        if (known := latest.get((model, benchmark)) or latest.get((model, None)))
-    ]

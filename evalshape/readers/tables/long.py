@@ -38,7 +38,9 @@ def _results(columns: Columns, plan: LongPlan, dump: Dump) -> Iterator[pa.Table]
     questions, models = _Questions(plan, columns), _Models(plan)
     for batch in grid.batches(plan.positions()):
         if plan.other_metrics:
-            is_other = pc.is_in(labels(batch.columns[plan.metric[0]]), pa.array(plan.other_metrics))
+            is_other = pc.is_in(
+                labels(batch.columns[plan.names["metric"][0]]), pa.array(plan.other_metrics)
+            )
             kept = np.flatnonzero(~is_other.to_numpy(zero_copy_only=False))
             batch = rows_of(batch, kept, plan.positions())
             if not batch.n_rows:
@@ -47,17 +49,17 @@ def _results(columns: Columns, plan: LongPlan, dump: Dump) -> Iterator[pa.Table]
         _check_unvarying(cells, plan)
         keys = {
             "benchmark": _names(
-                cells, plan.benchmark, "benchmark", "/", options.benchmark or grid.title
+                cells, plan.names["benchmark"], "benchmark", "/", options.benchmark or grid.title
             ),
-            "model": _names(cells, plan.model, "model", " + ", options.model or ""),
-            "question": _names(cells, plan.question, "question", "/", ""),
+            "model": _names(cells, plan.names["model"], "model", " + ", options.model or ""),
+            "question": _names(cells, plan.names["question"], "question", "/", ""),
         }
         if plan.split is not None:
             keys["benchmark"] = composed(
                 [keys["benchmark"], labels(batch.columns[plan.split])], "/"
             )
-        if plan.metric:
-            keys["metric"] = _names(cells, plan.metric, "metric", ",", "")
+        if plan.names["metric"]:
+            keys["metric"] = _names(cells, plan.names["metric"], "metric", ",", "")
         for metric, position in plan.scores.items():
             if len(plan.scores) > 1:
                 keys["metric"] = constant(metric, batch.n_rows)
@@ -71,8 +73,9 @@ def _results(columns: Columns, plan: LongPlan, dump: Dump) -> Iterator[pa.Table]
         models.add(cells, keys["benchmark"], keys["model"])
     dump.question_facts = questions.facts(dump.notes)
     dump.model_facts = models.facts(dump.notes)
-    if len(plan.scores) > 1:
-        dump.runs = [Run(*pair, metrics=tuple(plan.scores)) for pair in models.pairs]
+    if len(plan.scores) > 1 or plan.system:
+        metrics = tuple(plan.scores) if len(plan.scores) > 1 else ()
+        dump.runs = [Run(*pair, metrics=metrics, system=plan.system) for pair in models.pairs]
 
 
 def _names(
@@ -80,8 +83,10 @@ def _names(
 ) -> pa.DictionaryArray:
     if not positions:
         return constant(default, cells.batch.n_rows)
-    prefixes = [labels(cells.batch.columns[position]) for position in positions[:-1]]
-    return composed([*prefixes, cells.names(positions[-1], role)], separator)
+    if len(positions) == 1:
+        return cells.names(positions[0], role)
+    whole = composed([labels(cells.batch.columns[p]) for p in positions], separator)
+    return cells.filled(whole, positions[-1], role)
 
 
 def _check_unvarying(cells: Cells, plan: LongPlan) -> None:
@@ -90,7 +95,7 @@ def _check_unvarying(cells: Cells, plan: LongPlan) -> None:
         is_other = np.array([text != value for text in column.dictionary.to_pylist()])
         if is_other.any() and (by_row := is_other[column.indices.to_numpy()]).any():
             name, row = cells.grid.names[position], int(by_row.argmax())
-            parts = {"benchmark": plan.benchmark, "metric": plan.metric, "model": plan.model}[role]
+            parts = plan.names[role]
             joined = "+".join([*(cells.grid.names[part] for part in parts), name])
             raise cells.error(
                 row,
@@ -148,7 +153,7 @@ class _Questions:
             )
             is_open = role == "skill" and "question" not in self._columns.stated
             if is_open and len(pairs) > max(2, len(self._facts) / 20):
-                question = names[self._plan.question[-1]]
+                question = names[self._plan.names["question"][-1]]
                 raise self._columns.error(
                     problem,
                     f"If they are different questions, pass --column question={name}+{question}; "
@@ -163,7 +168,7 @@ class _Models:
 
     def __init__(self, plan: LongPlan) -> None:
         self._about = plan.about_models
-        self._is_needed = bool(plan.about_models) or len(plan.scores) > 1
+        self._is_needed = bool(plan.about_models or plan.system) or len(plan.scores) > 1
         self.pairs: dict[Pair, None] = {}
         self._dates: dict[Pair, date] = {}
         self._sums: dict[Pair, dict[str, tuple[float, int]]] = defaultdict(dict)

@@ -13,6 +13,7 @@ from evalshape.readers.base import Dump
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tables.cells import Cells, Floats, constant, labels, recoded
+from evalshape.readers.tables.columns import named_after_file
 from evalshape.readers.tables.grid import Batch, Grid
 from evalshape.readers.tables.records import json_column
 from evalshape.readers.tables.results import score_fields, success_fields
@@ -27,8 +28,8 @@ class _Subject(msgspec.Struct):
 
 
 def read_py_irt(file: SourceFile, options: ReadOptions) -> Dump:
-    notes = [f"It names no benchmark, so it is {file.stem!r}; --benchmark names another."]
-    return Dump(_results(file, options), notes=[] if options.benchmark else notes)
+    notes = [] if options.benchmark else [named_after_file(file.stem)]
+    return Dump(_results(file, options), notes=notes)
 
 
 def _results(file: SourceFile, options: ReadOptions) -> Iterator[pa.Table]:

@@ -14,9 +14,10 @@ from evalshape.readers.tables.columns import Columns
 from evalshape.readers.tables.delimited import delimited_grid
 from evalshape.readers.tables.facts import read_models, read_questions
 from evalshape.readers.tables.grid import Grid
-from evalshape.readers.tables.layout import Matrix, choose_layout
+from evalshape.readers.tables.layout import choose_layout
 from evalshape.readers.tables.leaderboard import read_leaderboard
 from evalshape.readers.tables.long import read_long
+from evalshape.readers.tables.matrix import Matrix
 from evalshape.readers.tables.pyirt import read_py_irt
 from evalshape.readers.tables.recognition import container_of, is_py_irt, metadata_kind
 from evalshape.readers.tables.records import records_grid

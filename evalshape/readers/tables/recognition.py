@@ -16,6 +16,7 @@ from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import HEAD_BYTES, SourceFile
 from evalshape.readers.tables.roles import TASK, VAGUE_SCORES, candidates, key, keys
 from evalshape.readers.tables.text import find_header
+from evalshape.readers.tables.vocabulary import is_about_a_model
 
 Container = Literal["delimited", "json", "parquet", "workbook"]
 
@@ -51,7 +52,7 @@ def container_of(file: SourceFile) -> Container | None:
     named = _CONTAINERS.get(file.suffix)
     if named == "json" or re.match(rb'\s*(\[\s*)?\{\s*"', head):
         return "json"
-    if named in ("parquet", "workbook"):
+    if named in ("parquet", "workbook") and file.suffix != ".xls":  # often tab-separated text
         return named
     return None if len(re.findall(rb"[\x00-\x08]", head[:1024])) > 32 else "delimited"
 
@@ -134,6 +135,7 @@ def _has_numbers(row: dict[str, Any]) -> bool:
         for position, (name, value) in enumerate(row.items())
         if position not in known
         and key(name) not in _LOG_FIELDS
+        and not is_about_a_model(name)
         and not isinstance(value, list | dict)
     )
 

@@ -17,6 +17,7 @@ from evalshape.readers import limits
 from evalshape.readers.decoding import json_decoder, wide_encoding
 from evalshape.readers.source import HEAD_BYTES, SourceFile
 from evalshape.readers.tables.grid import Batch, Grid
+from evalshape.readers.tables.roles import candidates
 
 BLOCK_BYTES = 16 * limits.MIB
 SAMPLE_BYTES = 1 * limits.MIB
@@ -114,13 +115,13 @@ def _batches(file: SourceFile, names: list[str], positions: Sequence[int]) -> It
     """Only the wanted keys are decoded, so long prompts and answers cost next to nothing."""
     fields = {f"column_{position}": names[position] for position in positions}
     # Where every key is a column of scores, one that the sample lacked must not go unseen.
-    is_closed = len(positions) == len(names)
+    is_closed = len(positions) == len(names) and "score" not in candidates(names)
     kind = msgspec.defstruct(
         "Row",
         [(field, Any, None) for field in fields],
         rename=fields,
         gc=False,
-        forbid_unknown_fields=is_closed and len(names) > 8,
+        forbid_unknown_fields=is_closed,
     )
     n_records = 0
     for rows in _row_blocks(file, kind):

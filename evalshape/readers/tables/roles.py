@@ -17,7 +17,7 @@ _SPELLINGS = {
     "system_id agent agent_name submission subject_id model_version checkpoint engine",
     "question": "question_id qid item_id problem_id instance_id example_id task_id doc_id "
     "prompt_id case_id test_id test_case_id query_id sample_id question item problem instance "
-    "example test_case questions sample doc case test id uid idx index",
+    "example test_case sample doc case test id uid idx index",
     "score": "score correct is_correct passed pass pass@1 pass_at_1 resolved is_resolved solved "
     "success is_success acc accuracy exact_match em acc_norm correctness pass_rate success_rate "
     "resolve_rate f1 f1_score reward win_rate",
@@ -36,14 +36,14 @@ _SPELLINGS = {
     "cost": "cost cost_usd usd price",
     "latency": "latency latency_s latency_seconds",
     "sem": "sem stderr std_err standard_error se",
-    "n_questions": "n_questions num_questions n n_items n_examples",
+    "n_questions": "n_questions num_questions questions n n_items n_examples",
 }
 ROLES = tuple(_SPELLINGS)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
 def key(name: str) -> str:
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", name).casefold())
 
@@ -66,6 +66,9 @@ VAGUE_SCORES = keys("value result outcome grade verdict status response")
 """Taken for the score only where no column has a clearer name."""
 TASK = keys("task task_name")
 """A benchmark in some tables, a question in others."""
+BARE_IDS = keys("id uid idx index")
+"""These do not say what they identify."""
+AGENT = keys("agent agent_name scaffold")
 SUMMARIES = keys("total totals grand_total sum mean average avg overall mean_score average_score")
 
 

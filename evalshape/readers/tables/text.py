@@ -94,6 +94,12 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
     filled = [sum(map(bool, row[1:])) + 1 for row in rows]
     fullest = max(n for n, row in zip(filled, rows, strict=True) if len(row) <= width)
 
+    lacks_only_row_names = (
+        len(rows) > 1
+        and 1 < len(rows[0]) == width - 1
+        and all(map(_NUMBER.fullmatch, rows[1][1:50]))
+    )
+
     def merit(position: int) -> tuple[bool, int]:
         row = rows[position]
         is_comment = row[0].startswith("#") and row[0].strip() != "#" and len(row) != width
@@ -101,7 +107,8 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
         n_roles = len({known[0] for cell in cells if (known := role_of(cell))})
         if position and any(map(_NUMBER.fullmatch, cells)):
             n_roles = 0
-        return not is_comment and (filled[position] >= 0.75 * fullest or n_roles > 1), n_roles
+        is_full = filled[position] >= 0.75 * fullest or (position == 0 and lacks_only_row_names)
+        return not is_comment and (is_full or n_roles > 1), n_roles
 
     first = merit(0)
     if first[0] and first[1] > 2:

@@ -12,7 +12,7 @@ from evalshape.readers.tables import facts, vocabulary
 from evalshape.readers.tables.cells import Cells, Floats, constant, labels, recoded
 from evalshape.readers.tables.columns import Columns
 from evalshape.readers.tables.grid import Batch
-from evalshape.readers.tables.layout import Matrix
+from evalshape.readers.tables.matrix import Matrix
 from evalshape.readers.tables.results import composed, score_fields
 from evalshape.readers.tables.spelling import clean_name
 
@@ -34,17 +34,14 @@ def _results(columns: Columns, matrix: Matrix, dump: Dump) -> Iterator[pa.Table]
         [clean_name(columns.names[position]) for position in matrix.values],
     )
     used = {*matrix.values, *beside.values(), matrix.label}
-    if unused := [p for p, name in enumerate(columns.names) if name and p not in used]:
-        dump.notes.append(f"Columns not used: {columns.listed(unused)}.")
-    if "benchmark" not in beside and not options.benchmark:
-        dump.notes.append(
-            f"It names no benchmark, so it is {grid.title!r}; --benchmark names another."
-        )
+    dump.notes += columns.unused_note(used)
+    if "benchmark" not in beside:
+        dump.notes += columns.title_note(grid.title)
     if matrix.label is None and down == "question":
         dump.notes.append("It has no question ids, so its rows were numbered from 0.")
     has_restarts = down == "question" and _ids_restart(columns, matrix, beside)
     n_rows_before = 0
-    for batch in grid.batches(sorted(p for p in used if p is not None)):
+    for batch in grid.batches(range(len(grid.names))):
         batch = _without_summaries(Cells(grid, batch, options), matrix, dump.notes)
         if not batch.n_rows:
             continue

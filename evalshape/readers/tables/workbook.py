@@ -10,6 +10,7 @@ from functools import partial
 
 import python_calamine as calamine
 
+from evalshape.errors import ReadError
 from evalshape.readers import limits
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tables.grid import Grid, batch_of_rows, is_totals_row
@@ -32,8 +33,8 @@ def workbook_grids(file: SourceFile) -> Iterator[Grid]:
         ]
     except BaseException as cause:
         # A panic in calamine's Rust code does not arrive as an Exception.
-        is_panic = type(cause).__name__ == "PanicException"
-        if not (is_panic or isinstance(cause, calamine.CalamineError | zipfile.BadZipFile)):
+        is_damage = isinstance(cause, Exception) or type(cause).__name__ == "PanicException"
+        if isinstance(cause, ReadError | MemoryError) or not is_damage:
             raise
         raise file.error(
             f"it is not a whole, unprotected workbook ({cause})",

@@ -1,0 +1,78 @@
+from collections import defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import pytest
+
+from evalshape.readers import ReadError, ReadOptions
+from evalshape.readers.registry import discover, read
+
+
+@dataclass
+class Loaded:
+    """Everything that the readers made of some paths."""
+
+    readers: list = field(default_factory=list)
+    dumps: list = field(default_factory=list)
+    rows: list = field(default_factory=list)
+
+    def every(self, name):
+        return [item for dump in self.dumps for item in getattr(dump, name)]
+
+    @property
+    def notes(self):
+        return " ".join(self.every("notes"))
+
+    @property
+    def outcomes(self):
+        """The mean of the known attempts, by (benchmark, model, question)."""
+        attempts = defaultdict(list)
+        for row in self.rows:
+            if row["score"] is not None:
+                attempts[row["benchmark"], row["model"], row["question"]].append(row["score"])
+        return {key: fmean(scores) for key, scores in attempts.items()}
+
+    @property
+    def stated(self):
+        """The default metric's stated score, by (benchmark, model)."""
+        return {(s.benchmark, s.model): s.score for s in reversed(self.every("reported_scores"))}
+
+
+@pytest.fixture(scope="session")
+def read_paths():
+    def read_all(*paths, **flags):
+        options, loaded = ReadOptions(**flags), Loaded()
+        for found in discover(paths, options).found:
+            for reader, dump in read(found, options):
+                loaded.rows += [row for table in dump.results for row in table.to_pylist()]
+                loaded.readers.append(reader)
+                loaded.dumps.append(dump)
+        return loaded
+
+    return read_all
+
+
+@pytest.fixture
+def read_content(tmp_path, read_paths):
+    """Save text or bytes under a name, and read that file."""
+
+    def save_and_read(content, name="quiz.csv", **flags):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_paths(path, **flags)
+
+    return save_and_read
+
+
+@pytest.fixture
+def refusal(read_content):
+    """The message with which some content is refused. It must be a considered one."""
+
+    def message(content, name="quiz.csv", **flags):
+        with pytest.raises(ReadError) as caught:
+            read_content(content, name, **flags)
+        assert name in str(caught.value)
+        assert "could not make sense" not in str(caught.value)
+        return str(caught.value)
+
+    return message
