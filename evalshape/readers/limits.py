@@ -11,7 +11,7 @@ MAX_WHOLE_FILE_BYTES = 4 * GIB
 MAX_UNPACKED_BYTES = 64 * GIB
 MAX_PACKING_RATIO = 500
 """Eval logs pack 5 to 100 times; a file of one repeated byte packs 1,000 times or more."""
-ALWAYS_UNPACKED_BYTES = 512 * MIB
+ALWAYS_UNPACKED_BYTES = 1 * GIB
 """Up to this size the ratio is not held against a file."""
 MAX_ARCHIVE_MEMBERS = 500_000
 MAX_ARCHIVE_DEPTH = 3

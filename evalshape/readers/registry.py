@@ -89,7 +89,9 @@ def _checked_results(
             if table.num_rows:
                 has_results = True
                 yield overrides.rename_results(conforming(table, file))
-        check_facts(dump, file, has_results=has_results)
+        # A harness may explain in a note that a sound run has no scores, as with perplexities.
+        is_explained = bool(dump.notes) and reader not in TABLE_READERS
+        check_facts(dump, file, may_be_bare=has_results or is_explained)
         vars(checked).update(vars(overrides.rename_facts(dump)), results=())
     file.forget_head()
 

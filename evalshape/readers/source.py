@@ -96,9 +96,7 @@ class SourceFile:
                 f"it cannot be opened ({cause.strerror})", "Check the path and its permissions."
             ) from cause
         if is_packed(start):
-            return io.BufferedReader(
-                UnpackedStream.around(stream, start, self.error), _BUFFER_BYTES
-            )
+            return io.BufferedReader(UnpackedStream(stream, start, self.error), _BUFFER_BYTES)
         return stream
 
     def read_bytes(self) -> bytes:

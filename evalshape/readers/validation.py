@@ -64,11 +64,11 @@ def _check_scores(table: pa.Table, file: SourceFile) -> None:
         start += len(chunk)
 
 
-def check_facts(dump: Dump, file: SourceFile, *, has_results: bool) -> None:
+def check_facts(dump: Dump, file: SourceFile, *, may_be_bare: bool) -> None:
     """Check everything but `results`, which has been consumed."""
     only_failures = any(run.lists_only_solved for run in dump.runs)
     if not (
-        has_results
+        may_be_bare
         or only_failures
         or dump.reported_scores
         or dump.model_facts

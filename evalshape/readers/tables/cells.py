@@ -25,14 +25,15 @@ _ROUNDING_NOISE = 1e-9
 _FEW_DISTINCT = 256
 _UNITS = {
     **dict.fromkeys(("", "$", "€", "£", "¥", "usd", "eur"), ("", 1.0)),
-
-        "ms": ("s", 0.001),
-        "s": ("s", 1.0),
-        "sec": ("s", 1.0),
-        "min": ("s", 60.0),
-        "h": ("s", 3600.0)
-    ,
-    "k": ("count", 1e3), "m": ("count", 1e6), "b": ("count", 1e9), "t": ("count", 1e12),
+    "ms": ("s", 0.001),
+    "s": ("s", 1.0),
+    "sec": ("s", 1.0),
+    "min": ("s", 60.0),
+    "h": ("s", 3600.0),
+    "k": ("count", 1e3),
+    "m": ("count", 1e6),
+    "b": ("count", 1e9),
+    "t": ("count", 1e12),
 }
 """The kind of each unit, and its size. A column's units must be of one kind."""
 
@@ -212,7 +213,7 @@ class Cells:
                     problem = "may have a decimal comma or a thousands separator"
                 remedy = "Write it with a decimal point and no separator or unit."
                 raise self.error((codes == code).argmax(), position, f"{text!r} {problem}", remedy)
-        return distinct[codes]
+        return distinct.take(codes)
 
     def _decimal_mark(self, digits: str) -> str | None:
         if not spelling.could_be_grouped(digits):

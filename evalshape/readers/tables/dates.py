@@ -50,7 +50,7 @@ def parse_date(text: str, order: str | None) -> date | None:
             day, month = (match[3], match[1]) if order == "month-first" else (match[1], match[3])
             return date(_year(match[4]), int(month), int(day))
         return _with_month_name(text)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 

@@ -19,7 +19,7 @@ from evalshape.readers.decoding import wide_encoding
 from evalshape.readers.source import HEAD_BYTES, SourceFile
 from evalshape.readers.tables.bit_matrix import bit_columns
 from evalshape.readers.tables.grid import Batch, Grid, batch_of_rows, is_totals_row
-from evalshape.readers.tables.roles import candidates
+from evalshape.readers.tables.roles import SUMMARIES, candidates
 from evalshape.readers.tables.text import (
     N_OPENING_ROWS,
     Header,
@@ -30,6 +30,7 @@ from evalshape.readers.tables.text import (
 
 BLOCK_CHARACTERS = 24 * limits.MIB
 SMALL_FILE_CHARACTERS = HEAD_BYTES
+_TOTALS_START = {word[:3] for word in SUMMARIES}
 _SAMPLE_CELLS = 200_000
 _CELLS_PER_SLOW_BATCH = 2_000_000
 
@@ -104,8 +105,10 @@ class _Parser:
         width, header, number = len(self.names), self._header.names, n_lines_before + 1
         try:
             for row in reader:
-                is_plain = len(row) == width and row[0][:1].isalnum() and row[-1] and row[1 % width]
-                if (is_plain and row != header) or self._keep(row, number):
+                is_plain = len(row) == width and row[0][:1].isalnum() and row != header
+                if (is_plain and row[0][:3].lower() not in _TOTALS_START) or self._keep(
+                    row, number
+                ):
                     yield number, row
                 number = n_lines_before + reader.line_num + 1
         except csv.Error as cause:
@@ -132,7 +135,7 @@ class _Parser:
                 remedy = "Complete or remove the row; if the file was cut short, copy it again."
             problem = f"the row has {len(row)} cells and the header has {width}"
             raise self._file.error(problem, remedy, f"line {number}")
-        if is_totals_row(row):
+        if is_totals_row(row, self.names):
             self._notes.append(f"Line {number} holds totals and was left out.")
             return False
         return True
@@ -151,7 +154,7 @@ class _Parser:
             return Batch({p: bits[p] for p in positions}, len(bits[0]), place)
         has_quotes = '"' in block
         last_row = next(csv.reader([block[block.rfind("\n", 0, -1) + 1 :]], delimiter=delimiter))
-        if is_decoration(last_row) or is_totals_row(last_row):
+        if is_decoration(last_row) or is_totals_row(last_row, self.names):
             return None
         if has_quotes and (f'{delimiter} "' in block or _has_open_ended_quote(block, delimiter)):
             return None

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from evalshape.errors import ReadError
 from evalshape.readers.source import SourceFile
-from evalshape.readers.tables.roles import SUMMARIES, key
+from evalshape.readers.tables.roles import SUMMARIES, candidates, key
 
 _DECIMAL_COMMA = re.compile(r"\D?(0,\d+|[\d. \u00a0\u202f]+,(\d\d?|\d{4,}))\s*[^\d,.]{0,4}")
 _DECIMAL_POINT = re.compile(r"\D?(0\.\d+|[\d, ]+\.(\d\d?|\d{4,}))\s*[^\d,.]{0,4}")
@@ -111,12 +111,17 @@ def batch_of_rows(rows: Sequence[Sequence[str]], width: int, place: Callable[[in
     return Batch({p: cells.slice(p * n_rows, n_rows) for p in range(width)}, n_rows, place)
 
 
-def is_totals_row(row: Sequence[str]) -> bool:
-    """A spreadsheet's last row: a word such as Total, then sums and empty cells."""
-    cells = [cell for cell in map(str.strip, row) if cell]
-    return (
-        len(cells) < len(row)
-        and key(cells[0]) in SUMMARIES
-        and not any(re.search(r"[^\W\deE]", cell) for cell in cells[1:])
-        and any(cell not in ("0", "1") for cell in cells[1:])
-    )
+def is_totals_row(row: Sequence[str], names: Sequence[str]) -> bool:
+    """A word such as Total, then only figures. A model or a question may be named so too."""
+    first = next(position for position, cell in enumerate(row) if cell.strip())
+    if key(row[first]) not in SUMMARIES:
+        return False
+    rest = [cell for cell in map(str.strip, row[first + 1 :]) if cell]
+    if any(re.search(r"[^\W\deE]", cell) for cell in rest):
+        return False
+    by_role = candidates(names)
+    naming = [by_role[role][0] for role in ("benchmark", "model", "question") if role in by_role]
+    others = [
+        row[position].strip() for position in naming if position != first and position < len(row)
+    ]
+    return not all(others) if others else any(cell not in ("0", "1") for cell in rest)

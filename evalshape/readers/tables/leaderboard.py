@@ -71,9 +71,10 @@ def _fill_from_rows(board: Board, columns: Columns) -> None:
         is_named = len(scores) > 1 or not vocabulary.is_accuracy(name)
         for row, score in printed_scores(cells, position).items():
             metric = metrics[row] or (name if is_named else UNNAMED_METRIC)
-            if not (
-                vocabulary.is_summary(benchmarks[row]) or vocabulary.is_about_a_model(metrics[row])
-            ):
+            is_summary = vocabulary.is_summary(models[row]) or (
+                benchmark is not None and vocabulary.is_summary(benchmarks[row])
+            )
+            if not (is_summary or vocabulary.is_about_a_model(metrics[row])):
                 board.add(
                     (benchmarks[row], metric, skills[row]), (row, position), models[row], score
                 )
@@ -153,7 +154,7 @@ def _is_benchmark(columns: Columns, position: int, n_columns: int) -> bool:
     if vocabulary.is_average(name) and n_columns > 1:
         return False
     is_flag = any(folded(cell) in VERDICTS for cell in set(columns.sample(position)[:200]))
-    is_flag |= len(numbers) > 3 and numbers.any() and columns.profile.is_pass_fail([position])
+    is_flag |= len(numbers) > 3 and bool(numbers.any()) and columns.profile.is_pass_fail([position])
     return not (is_flag or ((numbers > 100) | (numbers < 0)).sum() > len(numbers) / 2)
 
 

@@ -145,22 +145,25 @@ class _Questions:
         return QuestionFact(**values)
 
     def facts(self, notes: list[str]) -> list[QuestionFact]:
-        names = self._columns.names
+        names, facts = self._columns.names, list(self._facts.values())
         for role, pairs in self._disputed.items():
             name = names[self._plan.about_questions[role]]
             problem = (
                 f"{len(pairs)} question ids, such as {min(pairs)[1]!r}, have more than one {name!r}"
             )
-            is_open = role == "skill" and "question" not in self._columns.stated
-            if is_open and len(pairs) > max(2, len(self._facts) / 20):
+            if len(pairs) <= max(1, len(facts) / 20):
+                notes.append(f"{problem}; the first was kept.")
+            elif role == "skill" and "question" not in self._columns.stated:
                 question = names[self._plan.names["question"][-1]]
                 raise self._columns.error(
                     problem,
                     f"If they are different questions, pass --column question={name}+{question}; "
                     f"if not, --column question={question}.",
                 )
-            notes.append(f"{problem}; the first was kept.")
-        return list(self._facts.values())
+            else:
+                notes.append(f"{problem}, so that column was not used.")
+                facts = [QuestionFact(**(vars(fact) | {role: None})) for fact in facts]
+        return facts
 
 
 class _Models:

@@ -12,7 +12,6 @@ from evalshape.errors import ReadError
 from evalshape.readers.tables import roles, vocabulary
 from evalshape.readers.tables.columns import Columns
 from evalshape.readers.tables.facts import question_column
-from evalshape.readers.tables.spelling import parse_score
 
 Side = Literal["rows", "columns"]
 
@@ -34,13 +33,13 @@ class Matrix:
 
 
 def find_matrix(columns: Columns) -> Matrix:
+    if _is_data(columns.names):
+        raise columns.error("its first row is data, not column names", "Add a header row.")
     label, named_side = _label_column(columns)
     values = [p for p in range(len(columns.names)) if p != label and _holds_scores(columns, p)]
     if not values:
         raise _lacks_columns(columns)
     headers = [columns.names[position] for position in values]
-    if label is not None and _is_data(columns.names[label], headers):
-        raise columns.error("its first row is data, not column names", "Add a header row.")
     rows = [] if label is None else columns.sample(label)
     if _may_be_long(columns, label, rows, values):
         raise _lacks_columns(columns)
@@ -75,10 +74,13 @@ def _is_unnamed(name: str) -> bool:
     return not name or bool(re.fullmatch(r"Unnamed: \d+|\.\.\.\d+", name))
 
 
-def _is_data(label_name: str, headers: list[str]) -> bool:
-    if _is_unnamed(label_name) or roles.role_of(label_name) or not all(map(parse_score, headers)):
+def _is_data(names: list[str]) -> bool:
+    """Whether the header ends in a score, rather than in one of several numbered questions."""
+    is_figure = re.fullmatch(r"(?i)[\d.,]+%?|true|false", names[-1])
+    if _is_unnamed(names[0]) or roles.candidates(names) or not is_figure:
         return False
-    return len(set(headers)) < max(3, len(headers)) or not all(map(str.isdigit, headers))
+    are_ids = len(names) > 3 and all(map(str.isdigit, names[1:])) and len(set(names)) == len(names)
+    return not are_ids
 
 
 def _is_all_verdicts(columns: Columns, position: int) -> bool:
@@ -146,7 +148,9 @@ def _may_be_long(columns: Columns, label: int | None, rows: list[str], values: l
     if vocabulary.model_share(headers) or vocabulary.benchmark_share(headers):
         return False
     is_explained = columns.all("attempt") or columns.all("benchmark") or columns.all("snapshot")
-    labels_repeat = 0 < len(set(rows)) <= len(rows) / 2 and not is_explained
+    subjects = map(columns.sample, columns.all("skill")[:1])
+    n_distinct = len(set(zip(rows, *subjects, strict=False)))
+    labels_repeat = 0 < n_distinct <= len(rows) / 2 and not is_explained
     if len(values) == 1:
         is_ranking = label == columns.first("model") and not columns.profile.is_pass_fail(values)
         return labels_repeat or not is_ranking

@@ -14,6 +14,7 @@ from evalshape.errors import ReadError
 from evalshape.readers.base import Unit
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import HEAD_BYTES, SourceFile
+from evalshape.readers.tables.nesting import LISTS, Record, flattened
 from evalshape.readers.tables.roles import TASK, VAGUE_SCORES, candidates, key, keys
 from evalshape.readers.tables.text import find_header
 from evalshape.readers.tables.vocabulary import is_about_a_model
@@ -39,6 +40,7 @@ _SIDE_NAME = re.compile(
 )
 _SETTINGS_NAME = re.compile("config|settings")
 _FIRST_KEYS = re.compile(rb'"([^"\\]{1,80})"\s*:')
+_LIST_OF_RECORDS = re.compile(rf'"({"|".join(LISTS)})"\s*:\s*\['.encode())
 _DATE_IN_NAME = re.compile(r"20\d\d[-_.]?\d\d")
 
 
@@ -169,25 +171,32 @@ def _first_row(file: SourceFile, container: Container | None) -> dict[str, Any]:
     return {}
 
 
-def _first_record(file: SourceFile) -> dict[str, Any]:
+def _first_record(file: SourceFile) -> Record:
     head = file.text_head.lstrip()
-    is_array = head.startswith(b"[")
     first, _, rest = head.partition(b"\n")
-    if file.suffix == ".json" and not is_array and not rest.lstrip().startswith(b"{"):
-        return {}  # one object, not records
-    if is_array:
-        try:
-            record = json.JSONDecoder().raw_decode(head[1:].decode(errors="replace").lstrip())[0]
-        except (ValueError, RecursionError):
-            record = None
+    is_line = first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
+    if head.startswith(b"["):
+        record = _leading_json(head[1:])
+    elif file.suffix == ".json" and not is_line:
+        listed = _LIST_OF_RECORDS.search(head)
+        record = _leading_json(head[listed.end() :]) if listed else None
+        # Most JSON objects are not tables, so nothing short of a score will do.
+        is_scored = isinstance(record, dict) and (
+            "score" in candidates(list(record)) or "scores" in record
+        )
+        return flattened(record) if is_scored else {}
     else:
-        try:
-            record = file.decode_json(first)
-        except ReadError:
-            record = None
+        record = _leading_json(first)
     if record is None and len(file.head) == HEAD_BYTES:  # one record outruns the head
         return {name.decode(errors="replace"): "" for name in _FIRST_KEYS.findall(head)[:200]}
-    return record if isinstance(record, dict) else {}
+    return flattened(record) if isinstance(record, dict) else {}
+
+
+def _leading_json(data: bytes) -> Any:
+    try:
+        return json.JSONDecoder().raw_decode(data.decode(errors="replace").lstrip())[0]
+    except (ValueError, RecursionError):
+        return None
 
 
 def _is_broken_json(file: SourceFile) -> bool:

@@ -17,13 +17,12 @@ from evalshape.readers import limits
 from evalshape.readers.decoding import json_decoder, wide_encoding
 from evalshape.readers.source import HEAD_BYTES, SourceFile
 from evalshape.readers.tables.grid import Batch, Grid
+from evalshape.readers.tables.nesting import GROUPS, Record, flattened, is_nested, listed_records
 from evalshape.readers.tables.roles import candidates
 
 BLOCK_BYTES = 16 * limits.MIB
 SAMPLE_BYTES = 1 * limits.MIB
 _RECORDS_PER_SLOW_BATCH = 20_000
-
-Record = dict[str, Any]
 
 
 def records_grid(file: SourceFile) -> Grid:
@@ -40,7 +39,8 @@ def records_grid(file: SourceFile) -> Grid:
             break
     grid = _grid(file, records, partial(_line_of_record, file, 0))
     if n_bytes >= SAMPLE_BYTES:
-        grid.read_batches = partial(_batches, file, _keys(records))
+        stream = _nested_batches if any(map(is_nested, records)) else _batches
+        grid.read_batches = partial(stream, file, _keys(list(map(flattened, records))))
     return grid
 
 
@@ -54,14 +54,7 @@ def _is_one_document(file: SourceFile) -> bool:
 def _document_records(file: SourceFile) -> list[Record]:
     document = file.json()
     if isinstance(document, dict):
-        lists = [
-            v for v in document.values() if v and isinstance(v, list) and isinstance(v[0], dict)
-        ]
-        shared = {name: document[name] for name in ("benchmark", "model") if name in document}
-        if len(lists) == 1:
-            document = [shared | item if isinstance(item, dict) else item for item in lists[0]]
-        else:
-            document = [document]
+        document = listed_records(document)
     for number, record in enumerate(document, 1):
         if not isinstance(record, dict):
             remedy = "Write each row as an object, with the column names as its keys."
@@ -70,6 +63,8 @@ def _document_records(file: SourceFile) -> list[Record]:
 
 
 def _grid(file: SourceFile, records: list[Record], place: Callable[[int], str]) -> Grid:
+    if not GROUPS.isdisjoint(_keys(records)):
+        records = list(map(flattened, records))
     names = _keys(records)
     if not names:
         raise file.error("it is empty", "Export it again.")
@@ -114,14 +109,12 @@ def _text(value: Any) -> str | None:
 def _batches(file: SourceFile, names: list[str], positions: Sequence[int]) -> Iterator[Batch]:
     """Only the wanted keys are decoded, so long prompts and answers cost next to nothing."""
     fields = {f"column_{position}": names[position] for position in positions}
-    # Where every key is a column of scores, one that the sample lacked must not go unseen.
-    is_closed = len(positions) == len(names) and "score" not in candidates(names)
     kind = msgspec.defstruct(
         "Row",
         [(field, Any, None) for field in fields],
         rename=fields,
         gc=False,
-        forbid_unknown_fields=is_closed,
+        forbid_unknown_fields=_is_closed(names, positions),
     )
     n_records = 0
     for rows in _row_blocks(file, kind):
@@ -133,11 +126,32 @@ def _batches(file: SourceFile, names: list[str], positions: Sequence[int]) -> It
         n_records += len(rows)
 
 
-def _row_blocks(file: SourceFile, kind: type) -> Iterator[list[Any]]:
+def _nested_batches(
+    file: SourceFile, names: list[str], positions: Sequence[int]
+) -> Iterator[Batch]:
+    n_records = 0
+    for rows in _row_blocks(file, Record):
+        records = list(map(flattened, rows))
+        if _is_closed(names, positions) and (late := set(_keys(records)) - set(names)):
+            raise file.error(
+                f"the key {min(late)!r} is absent from the first records",
+                "Give every record the same keys, with null for an unknown score.",
+            )
+        columns = {p: json_column([record.get(names[p]) for record in records]) for p in positions}
+        yield Batch(columns, len(rows), partial(_line_of_record, file, n_records))
+        n_records += len(rows)
+
+
+def _is_closed(names: list[str], positions: Sequence[int]) -> bool:
+    """Where every key is a column of scores, one that the sample lacked must not go unseen."""
+    return len(positions) == len(names) and "score" not in candidates(names)
+
+
+def _row_blocks(file: SourceFile, kind: Any) -> Iterator[list[Any]]:
     """Whole blocks at a time, until one holds something that needs a look at each line."""
     n_records = 0
     if wide_encoding(file.head) is None:
-        decoder = msgspec.json.Decoder(kind)
+        decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(kind)
         with file.open() as stream:
             stream.read(len(file.head) - len(file.text_head))
             while block := stream.read(BLOCK_BYTES) + stream.readline(limits.MAX_LINE_BYTES):

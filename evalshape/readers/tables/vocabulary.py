@@ -30,7 +30,7 @@ _ABOUT_A_MODEL = re.compile(
 )
 _SUMMARY = re.compile(r"(^|[\W_])(average|avg|mean|overall|total)([\W_]|$)")
 _NOT_AN_ACCURACY = re.compile(
-    r"win[\W_]?rate|normali[sz]ed|alpaca[\W_]?eval|arena|bleu|rouge|chrf|(^|[\W_])(f1|mc2|auc|ndcg|mrr)"
+    r"win[\W_]?rate|normali[sz]ed|alpaca[\W_]?eval|arena|truthful|bleu|rouge|chrf|(^|[\W_])(f1|mc2|auc|ndcg|mrr)"
     r"([\W_]|$)|(avg|mean)@"
 )
 

@@ -58,9 +58,9 @@ def _sheet_grid(file: SourceFile, sheet: str, values: Sequence[Sequence[object]]
     notes = [
         f"Row {n} of {sheet!r} holds totals and was left out."
         for n, row in body
-        if is_totals_row(row)
+        if is_totals_row(row, header)
     ]
-    body = [(number, row) for number, row in body if not (notes and is_totals_row(row))]
+    body = [(number, row) for number, row in body if not (notes and is_totals_row(row, header))]
     if not body:
         return None
     numbers, rows = zip(*body, strict=True)

@@ -112,3 +112,15 @@ def test_a_column_under_one_among_percentages_names_its_flag(read_content, refus
 )
 def test_bad_leaderboards_are_refused(refusal, text, expected):
     assert expected in refusal(text)
+
+
+def test_a_leaderboard_in_a_json_document_is_found_in_a_folder(tmp_path, read_paths):
+    (tmp_path / "board.json").write_text(
+        '{"updated": "today", "models": [{"model": "ada", "scores": {"MMLU": 85.5, "GSM8K": 90.5}},'
+        '{"model": "bea", "scores": {"MMLU": 60}}]}'
+    )
+    assert read_paths(tmp_path).stated == STATED
+
+
+def test_a_leaderboard_without_any_score_is_refused(refusal):
+    assert "holds no results" in refusal("model,MMLU\nada,\n", reader="leaderboard")

@@ -182,7 +182,7 @@ def test_the_question_is_told_from_its_wording_and_from_counters(read_content, t
         ("model,question,response\nm,x,yes\nm,y,no\n", ["no score column"]),
         ("model,score\nm,1\nm,0\nn,1\n", ["no question column"]),
         ("model,frage,score\nm,x,0.5\nm,y,0.2\nm,z,0.1\n", ["no question column"]),
-        ("m,x,1\nm,y,0\nn,x,1\n", ["no model or question or score column"]),
+        ("m,x,1\nm,y,0\nn,x,1\n", ["Add a header row"]),
     ],
 )
 def test_bad_tables_name_the_place_and_the_cause(refusal, text, expected):
@@ -216,3 +216,21 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_allocated(refusal):
     book.active["A1"], book.active["XFD1000000"] = "model", 1
     book.save(stream)
     assert "limit" in refusal(stream.getvalue(), "quiz.xlsx")
+
+
+def test_a_model_named_mean_is_not_a_row_of_totals(read_content):
+    loaded = read_content("model,question,score,note\nmean,1,0.5,\nmean,2,1,\nTotal,,1.5,\n")
+    assert loaded.outcomes == {("quiz", "mean", "1"): 0.5, ("quiz", "mean", "2"): 1}
+    assert len(read_content("question,score\nx,1\ny,0\nAverage,0.5\n", model="m").rows) == 2
+
+
+def test_a_group_of_models_is_not_a_cluster_of_questions(read_content):
+    loaded = read_content("model,question,score,group\nm,x,1,a\nm,y,0,a\nn,x,1,b\nn,y,0,b\n")
+    assert [fact.cluster for fact in loaded.every("question_facts")] == [None, None]
+
+
+def test_scores_and_metadata_may_be_nested_in_json(read_content):
+    record = {"model": "m", "id": 7, "metrics": {"acc": 1}, "metadata": {"subject": "art", "id": 0}}
+    loaded = read_content(json.dumps(record), "quiz.jsonl")
+    assert loaded.outcomes == {("quiz", "m", "7"): 1}
+    assert loaded.every("question_facts")[0].skill == "art"

@@ -31,6 +31,11 @@ def long_frame(n_rows=1200):
     ).set_axis(["model", "question", "score"], axis=1)
 
 
+def nested_json_lines(frame):
+    rows = ({"model": m, "id": q, "metrics": {"acc": score}} for m, q, score in frame.to_numpy())
+    return "\n".join(map(json.dumps, rows))
+
+
 def triples(loaded):
     return [(row["model"], row["question"], row["score"]) for row in loaded.rows]
 
@@ -44,6 +49,7 @@ def triples(loaded):
         ("quiz.csv", lambda frame: frame[:600].to_csv() + frame[600:].to_csv() + "Total,,,9\n"),
         ("quiz.jsonl", lambda frame: frame.to_json(orient="records", lines=True)),
         ("quiz.jsonl", lambda frame: "\n\n".join(map(json.dumps, frame.to_dict("records")))),
+        ("quiz.jsonl", nested_json_lines),
         ("quiz.parquet", lambda frame: frame.to_parquet(row_group_size=70)),
     ],
 )
