@@ -151,9 +151,13 @@ def _benchmarks(
 ) -> dict[str, dict[str, str | None]]:
     """benchmark -> task -> subject."""
     by_group = results.subjects_by_group()
+    # A group of which only some tasks are known by name must not be torn in two.
+    unknown_groups = {group for task, (group, _) in by_group.items() if not known_subject(task)}
     benchmarks: dict[str, dict[str, str | None]] = defaultdict(dict)
     for task in tasks:
-        found = known_subject(task) or by_group.get(task)
+        found = by_group.get(task)
+        if not found or found[0] not in unknown_groups:
+            found = known_subject(task)
         if not found and task in samples:
             found = subject_in_document(task, first_document(samples[task]))
         benchmark, subject = found or (task, None)

@@ -125,6 +125,6 @@ def _results_start(keys: list[str], sample: Sample) -> bytes:
     """
     if keys[:6] != ["doc_id", "doc", "target", "arguments", "resps", "filtered_resps"]:
         return b""
-    has_log_likelihoods = memoryview(sample.filtered_resps)[:2] == b"[["
+    has_log_likelihoods = bytes(sample.filtered_resps).startswith(b"[[")
     is_followed = keys[6:7] in (["filter"], ["doc_hash"])
     return f', "{keys[6 if is_followed and not has_log_likelihoods else 5]}": '.encode()

@@ -16,17 +16,28 @@ _MMLU_SUBJECTS = (
     "|nutrition|philosophy|prehistory|professional_(?:accounting|law|medicine|psychology)"
     "|public_relations|security_studies|sociology|us_foreign_policy|virology|world_religions"
 )
-_FAMILIES = (
-    "aclue|agieval|belebele|blimp_nl|blimp|ceval-valid|cmmlu|hendrycks_math|minerva_math"
-    "|tmmluplus|wmdp|xcopa|xnli|xstorycloze|xwinograd|bbh_(?:cot_)?(?:few|zero)shot"
-    "|leaderboard_(?:bbh|gpqa|musr)|kmmlu(?:_direct_hard|_cot_hard|_direct|_hard)?"
-    "|mmlu_prox(?:_lite)?_[a-z]{2}|mmlu_pro(?:_plus|_llama)?"
+_MMLU_PRO_SUBJECTS = (
+    "biology|business|chemistry|computer_science|economics|engineering|health|history|law|math"
+    "|other|philosophy|physics|psychology"
 )
-_SUFFIXES = ("_continuation", "_generative")
+_MATH_SUBJECTS = (
+    "algebra|counting_and_prob|geometry|intermediate_algebra|num_theory|prealgebra|precalc"
+    "|precalculus"
+)
+_FAMILIES = (
+    "aclue|agieval|blimp_nl|blimp|ceval-valid|cmmlu|tmmluplus|wmdp|bbh_(?:cot_)?(?:few|zero)shot"
+    "|leaderboard_(?:bbh|gpqa|musr)|kmmlu(?:_direct_hard|_cot_hard|_direct|_hard)?"
+    "|(?:arabic|darija|egy|greek|turkish)mmlu(?:_cot)?"
+)
+_SUFFIXES = ("_continuation", "_generative", "_generative_spanish", "_light")
 _PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (
-        r"(?P<start>leaderboard_math)_(?P<subject>.+)(?P<end>_hard)",
+        rf"(?P<start>(?:leaderboard|minerva|hendrycks)_math)_(?P<subject>{_MATH_SUBJECTS})"
+        r"(?P<end>(?:_hard)?)",
+        r"(?P<start>xcopa|xnli|xstorycloze|xwinograd)_(?P<subject>[a-z]{2})(?P<end>)",
+        r"(?P<start>belebele)_(?P<subject>[a-z]{3}_[A-Z][a-z]{3})(?P<end>)",
+        rf"(?P<start>mmlu_prox?(?:_.+)?)_(?P<subject>{_MMLU_PRO_SUBJECTS})(?P<end>)",
         rf"(?P<start>{_FAMILIES})_+(?P<subject>.+)(?P<end>)",
         rf"(?P<start>.*?mmlu.*?)_(?P<subject>{_MMLU_SUBJECTS})(?P<end>(?:_.+)?)",
     )

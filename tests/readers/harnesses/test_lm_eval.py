@@ -104,6 +104,11 @@ def test_a_group_of_ones_own_is_a_benchmark_but_a_suite_is_not(tmp_path):
     assert Loaded(folder, benchmark="suite").scores() == {"piqa/0": 1, "boolq/0": 1}
 
 
+def test_a_group_with_one_familiar_subject_stays_whole(tmp_path):
+    loaded = Loaded(build.lm_eval_subjects(tmp_path, "my_mmlu", ("anatomy_advanced", "owls")))
+    assert (loaded.run.benchmark, len(loaded.scores())) == ("my_mmlu", 4)
+
+
 def test_a_subject_field_joins_tasks_without_a_results_file(tmp_path):
     rows = [sample(0, {"acc": 1}, doc={"question": "Who?", "subject": "Night Owls"})]
     loaded = Loaded(build.lm_eval_run(tmp_path, {"birds_night_owls": rows}))
@@ -117,6 +122,8 @@ def test_a_subject_field_joins_tasks_without_a_results_file(tmp_path):
         ("mmlu_anatomy_generative", "mmlu_generative", "anatomy"),
         ("mmlu_flan_n_shot_generative_anatomy", "mmlu_flan_n_shot_generative", "anatomy"),
         ("mmlu_pro_philosophy", "mmlu_pro", "philosophy"),
+        ("mmlu_pro_cot_law", "mmlu_pro_cot", "law"),
+        ("greekmmlu_management_university", "greekmmlu", "management_university"),
         ("bbh_cot_fewshot_snarks", "bbh_cot_fewshot", "snarks"),
         ("leaderboard_math_algebra_hard", "leaderboard_math_hard", "algebra"),
     ],
@@ -127,7 +134,7 @@ def test_known_families_split_and_join_again(task, benchmark, subject):
 
 
 @pytest.mark.parametrize(
-    "task", ["arc_easy", "leaderboard_mmlu_pro", "minerva_math500", "gsm8k_cot"]
+    "task", ["arc_easy", "leaderboard_mmlu_pro", "minerva_math_500", "xnli_eu_mt", "gsm8k_cot"]
 )
 def test_other_tasks_stand_alone(task):
     assert known_subject(task) is None
