@@ -43,3 +43,10 @@ def program():
         return subprocess.run(command, capture_output=True, text=True, env=environment, **options)
 
     return run
+
+
+@pytest.fixture
+def quick(tmp_path):
+    from homes import QuickHome
+
+    return QuickHome(tmp_path)
