@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from evalshape.assets.analyses import Analysis
 from evalshape.assets.remote_fits import compute, compute_from_folder, export, read_results
@@ -84,6 +85,14 @@ class AnalysisRunner:
         self._remember(analysis, sorted(outdated), due)
         self._write_notices(analysis, sorted(outdated), _joined(names, results, "notices"), kept)
         return names
+
+    def benchmark_on(self, connection: DuckDBPyConnection, name: str) -> Benchmark:
+        """A benchmark on the published warehouse, with the matrix that this run loaded, if any."""
+        if name not in self._cache:
+            return Benchmark(connection, name, self._build.settings)
+        benchmark, _ = self._cache.pop(name)
+        benchmark.connection = connection
+        return benchmark
 
     def _keeps_last_fit(self, analysis: Analysis, stale: _Stale) -> bool:
         if not analysis.may_wait or not stale.n_fitted:

@@ -154,7 +154,6 @@ def report(context: dg.AssetExecutionContext) -> dg.MaterializeResult[Any]:
     """`report.html`: one file that works offline."""
     session: Session = context.resources.session
     session.observer.progress("Publishing", 1, 2)
-    session.home.report.touch()
-    session.mark_finished()
+    session.write_report()
     session.observer.progress("Publishing", 2, 2)
     return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(session.home.report)})

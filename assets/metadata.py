@@ -31,12 +31,16 @@ def spec_of(table: Table, reads: Sequence[str]) -> dg.AssetSpec:
 def materialized(session: Session, table: Table, **counts: int) -> dg.MaterializeResult[Any]:
     metadata: dict[str, Any] = dict(counts)
     if session.is_watched:
+        from evalshape.assets.pictures import picture
+
         rows = session.build.connection.sql(f"FROM {table.relation}")
         metadata["dagster/row_count"] = rows.count("*").fetchall()[0][0]
         head = [rows.columns, *rows.limit(_PREVIEW_ROWS).fetchall()]
         lines = [f"| {' | '.join(map(_as_text, row))} |" for row in head]
         lines.insert(1, "|" + "---|" * len(rows.columns))
         metadata["preview"] = dg.MetadataValue.md("\n".join(lines))
+        if drawn := picture(table.name, session.build.connection):
+            metadata["picture"] = dg.MetadataValue.md(drawn)
     return dg.MaterializeResult(asset_key=table.name, metadata=metadata)
 
 

@@ -183,18 +183,26 @@ class Session:
                 f"A generation is published whole, and this run did not build {missing[0]}."
                 " Materialize all the assets, or reload the definitions if it is a new SQL model."
             )
+        self.build.require_later_tests_pass()
         self.outcome.changed = self.build.changed
-        self._has_all_fits = not self.analyses.has_skipped_fits
-        del self.analyses  # frees the matrices
         self.generation = self.build.publish()
         self.outcome.is_published = True
 
-    def mark_finished(self) -> None:
-        """The report is written too, so the next run has nothing to redo."""
-        if self.outcome.is_published:
-            assert self.generation
-            inputs = self._inputs + alerts.revision(self.home)
-            stamp = replace(self.generation.stamp, inputs=inputs, has_all_fits=self._has_all_fits)
+    def write_report(self) -> None:
+        """The last step. Only after it has the next run nothing to redo."""
+        from evalshape.report.writer import write_report
+        from evalshape.warehouse.query import connect
+
+        home, is_published = self.home, self.outcome.is_published
+        with connect(home.root) as connection:
+            loaded = partial(self.analyses.benchmark_on, connection) if is_published else None
+            write_report(connection, home.report, cache=home.report_cache, benchmark_of=loaded)
+        if is_published and self.generation:
+            stamp = replace(
+                self.generation.stamp,
+                inputs=self._inputs + alerts.revision(home),
+                has_all_fits=not self.analyses.has_skipped_fits,
+            )
             generations.write_stamp(self.generation.path, stamp)
 
     def close_round(self, failure: str | None) -> None:

@@ -58,6 +58,10 @@ class Home:
         return self.root / "data-docs"
 
     @property
+    def report_cache(self) -> Path:
+        return self.root / "cache" / "report"
+
+    @property
     def scratch(self) -> Path:
         """Work in progress. Only the run that holds the lock uses it, and it empties it first."""
         return self.root / "scratch"

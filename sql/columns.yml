@@ -20,3 +20,5 @@ model_key:
   tests: [not_null]
 question_key: {type: INTEGER, description: Stands for a benchmark's question., tests: [not_null]}
 series_id: {type: BIGINT, description: "One dump's results for a benchmark, model and metric."}
+model_in_file: {type: VARCHAR, description: The model's name before aliases.}
+system: {type: VARCHAR, description: "What was run, where the harness says."}

@@ -36,6 +36,7 @@ class Build:
         self._path = scratch / "build.duckdb"
         self._built: set[str] = set(source_descriptions()) - {"stored_results"}
         self._rewritten: dict[str, set[str]] = {}
+        self._tested: set[str] = set()
         store.ledger.check()
         if start:
             shutil.copyfile(start, self._path)
@@ -111,15 +112,27 @@ class Build:
         tested_as = {
             behind: table.name for table in self.catalog.values() for behind in table.tested_through
         }
+        self._tested = set(filter(self.has, self.catalog))
         rows = [
             (tested_as.get(table.name, table.name), *count)
             for table in self.catalog.values()
-            if self.has(table.name) and (where := self._written_rows(table))
+            if table.name in self._tested and (where := self._written_rows(table))
             for count in count_failures(self.connection, table, where)
         ]
         rows += self._count_empty_benchmarks()
         frame = pd.DataFrame(rows, columns=["table", "test", "n_rows", "n_failing"])
         return frame.groupby(["table", "test"], as_index=False, sort=False).sum()
+
+    def require_later_tests_pass(self) -> None:
+        """Test the user's SQL models that were built after the checks, as they read the alerts."""
+        for table in self.catalog.values():
+            if table.layer == "user" and table.name not in self._tested:
+                for test, n_rows, n_failing in count_failures(self.connection, table):
+                    if n_failing:
+                        raise EvalshapeError(
+                            f"Nothing was published: {table.sql_file} fails its test `{test}` on"
+                            f" {n_failing} of {n_rows} rows. Mend the SQL model or its YAML."
+                        )
 
     def publish(self) -> generations.Generation:
         self.connection.execute("CHECKPOINT")

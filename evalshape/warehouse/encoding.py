@@ -52,12 +52,14 @@ class DumpEncoder:
         dump, origin = self._dump, self._origin
         shared: dict[str, Any] = {**origin, "is_metadata": dump.is_metadata}
         recomputed = self._recompute() if dump.reported_scores and self._held else {}
+        systems = {(run.benchmark, run.model): run.system for run in dump.runs}
         return {
             "statements": [
                 {
                     **origin,
                     **vars(stated),
                     "position": position,
+                    "system": systems.get((stated.benchmark, stated.model)),
                     "stated_at": _utc(stated.stated_at),
                     **recomputed.get(_subject_of(stated), {}),
                 }

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from evalshape.errors import ReadError
+from evalshape.readers.catalogue import TABLE_READERS
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.registry import Found, read
 from evalshape.warehouse.encoding import DumpEncoder
@@ -78,7 +79,8 @@ def parse_file(
             parsed.notes += dump.notes
     except ReadError as error:
         return Parsed(task.found.reader, error=str(error)), {}
-    if n_repeats := sum(series["n_repeats"] for series in facts["series"]):
+    n_repeats = sum(row["n_repeats"] for row in facts["series"] if row["metric_rank"] == 0)
+    if n_repeats and not readers.keys().isdisjoint(TABLE_READERS):  # a harness's are deliberate
         parsed.notes.append(
             f"{n_repeats:,} repeated rows (same model and question) count as further attempts."
         )

@@ -57,6 +57,7 @@ SCHEMAS = {
             ("model", _TEXT),
             ("metric", _TEXT),
             ("skill", _TEXT),
+            ("system", _TEXT),
             ("score", pa.float64()),
             ("rounding", pa.float64()),
             ("sem", pa.float64()),

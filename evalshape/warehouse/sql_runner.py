@@ -50,7 +50,8 @@ def run_model(connection: duckdb.DuckDBPyConnection, table: Table, changed: Sequ
             last = f"(SELECT coalesce(max({key} & {2**32 - 1}), 0) FROM {target})"
             connection.execute(
                 f"INSERT INTO {target} BY NAME"
-                f" SELECT {names}, new.{key} + {last} + row_number() OVER (ORDER BY {names}) AS {key}"
+                f" SELECT new.{key} + {last} + row_number() OVER (ORDER BY {names}) AS {key},"
+                f" {names}"
                 f" FROM {select} AS new ANTI JOIN {target} USING ({names})"
             )
         case "by_benchmark" if changed:

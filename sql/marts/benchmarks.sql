@@ -2,7 +2,14 @@ WITH sizes AS (
     SELECT benchmark, count(*) AS n_questions FROM questions GROUP BY benchmark
 ),
 
--- A stated score stands in for a model with no outcomes, unless it is from a short run.
+measured AS (
+    SELECT benchmark, count(*) AS n_models, count(*) FILTER (is_complete) AS n_complete_models
+    FROM models
+    GROUP BY benchmark
+),
+
+-- A stated score stands in for a model with no outcomes, unless it is from a short run. Beside
+-- a measured pool it must say how many questions it covers, as it may be of another question set.
 contenders AS (
     SELECT benchmark, model, score, true AS is_measured FROM models WHERE is_complete
     UNION ALL
@@ -15,7 +22,10 @@ contenders AS (
         LEFT JOIN sizes USING (benchmark)
     )
     ANTI JOIN models USING (benchmark, model)
-    WHERE coalesce(n_questions >= 0.9 * n_in_benchmark, true)
+    WHERE coalesce(
+        n_questions >= 0.9 * n_in_benchmark,
+        benchmark NOT IN (SELECT benchmark FROM measured WHERE n_complete_models >= 3)
+    )
 ),
 
 top_fives AS (
@@ -38,12 +48,6 @@ best AS (
     QUALIFY row_number() OVER (
         PARTITION BY benchmark ORDER BY is_measured DESC, round(score, 12) DESC, model
     ) = 1
-),
-
-measured AS (
-    SELECT benchmark, count(*) AS n_models, count(*) FILTER (is_complete) AS n_complete_models
-    FROM models
-    GROUP BY benchmark
 ),
 
 stated AS (

@@ -16,6 +16,7 @@ columns:
     type: DOUBLE
     description: >-
       The mean of the `top` pool, or of the best five once models with only a reported score are
-      counted, if that is higher.
+      counted, if that is higher. Beside three or more complete models, a reported score counts
+      only if it states that it covers 90% of the questions.
     tests: [{between: [0, 1]}]
   is_simulated: {type: BOOLEAN, description: It holds the demo's simulated results.}

@@ -21,6 +21,17 @@ question_conflicts AS (
     GROUP BY benchmark
 ),
 
+systems AS (
+    SELECT benchmark, model, model_in_file, system, path
+    FROM staging.series
+    SEMI JOIN staging.chosen_series USING (series_id)
+    UNION ALL
+    SELECT benchmark, model, model_in_file, system, path
+    FROM staging.statements
+    SEMI JOIN reported_scores USING (benchmark, model, metric)
+    WHERE is_current
+),
+
 -- Names that an alias joins are the user's own doing, so each is judged apart.
 model_conflicts AS (
     SELECT
@@ -28,8 +39,7 @@ model_conflicts AS (
         model,
         min({'system': system, 'path': path}) AS one,
         max({'system': system, 'path': path}) AS other
-    FROM staging.series
-    SEMI JOIN staging.chosen_series USING (series_id)
+    FROM systems
     WHERE system IS NOT NULL
     GROUP BY benchmark, model, model_in_file
     HAVING min(system) != max(system)
@@ -52,8 +62,8 @@ SELECT
     'model_conflict',
     model,
     min(format(
-        'Different systems share the name ''{}'': {} in {}, and {} in {}. Their results are merged '
-        || 'as reruns. Run one of them again with --model under another name, or withdraw it with '
+        'Different systems share the name ''{}'': {} in {}, and {} in {}. The newer results '
+        || 'replace the older. Run one of them again with --model under another name, or withdraw it with '
         || '`evalshape forget`.',
         model, one.system, one.path, other.system, other.path
     ))

@@ -4,7 +4,7 @@ WITH offers AS (
     UNION ALL
     SELECT benchmark, model, metric, is_default, (NOT is_default)::INTEGER, is_unnamed
     FROM staging.statements
-    WHERE is_current AND skill IS NULL AND benchmark NOT IN (SELECT benchmark FROM staging.series)
+    WHERE is_current AND benchmark NOT IN (SELECT benchmark FROM staging.series)
 ),
 
 counted AS (

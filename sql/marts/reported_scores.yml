@@ -1,6 +1,7 @@
 description: >-
   Scores as a leaderboard or harness stated them, under the benchmark's primary metric. The newest
-  statement wins, unless it covers under 90% of the questions of an earlier one.
+  statement wins, unless it covers under 90% of the questions of an earlier one. Where only subjects
+  are stated, with their sizes, this is their mean over questions.
 grain: One row per benchmark and model.
 materialized: by_benchmark
 key: [benchmark, model]

@@ -40,7 +40,7 @@ SELECT
     mean AS score,
     n_attempts,
     CASE WHEN n_attempts > 1
-        THEN greatest(0, round(mean_square - mean * mean, 14)) * n_attempts / (n_attempts - 1)
+        THEN round(greatest(0, mean_square - mean * mean) * n_attempts / (n_attempts - 1), 13)
     END AS within_variance,
     n_errors
 FROM newest

@@ -4,7 +4,7 @@ key: [file_id, benchmark_in_file, model_in_file]
 columns:
   file_id:
   benchmark_in_file: {type: VARCHAR, description: The benchmark's name before aliases.}
-  model_in_file: {type: VARCHAR, description: The model's name before aliases.}
+  model_in_file:
   benchmark:
   model:
   path:

@@ -5,7 +5,7 @@ columns:
   series_id:
   benchmark:
   model:
-  model_in_file: {type: VARCHAR, description: The model's name before aliases.}
+  model_in_file:
   path:
   arrived_at:
   file_id:
@@ -13,7 +13,7 @@ columns:
   metric_rank: {type: INTEGER, description: 0 for the run's default metric.}
   is_unnamed: {type: BOOLEAN, description: "The run's only metric, which its file does not name."}
   run_order: {type: BIGINT, description: "Higher is newer: by the run's own time, else arrival."}
-  system: {type: VARCHAR, description: "What was run, where the harness says."}
+  system:
   attempt_group: {type: VARCHAR, description: Runs that share it are attempts and not reruns.}
   lists_only_solved: {type: BOOLEAN, description: Failures may be absent from the rows.}
   n_stated_questions: {type: INTEGER, description: How many questions such a run had.}

@@ -1,6 +1,7 @@
 SELECT
     names.benchmark,
     names.model,
+    names.model_in_file,
     names.path,
     names.is_current,
     stored.file_id,
@@ -8,6 +9,7 @@ SELECT
     stored.position = min(stored.position) OVER same_subject AS is_default,
     bool_and(stored.metric = 'score') OVER same_subject AS is_unnamed,
     stored.skill,
+    stored.system,
     stored.score,
     stored.rounding,
     stored.sem,

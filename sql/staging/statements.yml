@@ -4,6 +4,8 @@ key: [statement_order]
 columns:
   benchmark:
   model:
+  model_in_file:
+  system:
   path:
   is_current: {type: BOOLEAN, description: The file has not been superseded.}
   file_id:
