@@ -40,9 +40,9 @@ def _shapes(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
 
 
 def _frames(benchmark: Benchmark, members: list[str]) -> Iterator[pd.DataFrame]:
-    n_left = len(members)
+    n_left, names = len(members), pd.Index(members)
     for block in benchmark.blocks():
-        is_member = block.scores.index.isin(members)
+        is_member = names.get_indexer(block.scores.index) >= 0
         yield block.scores if is_member.all() else block.scores.loc[is_member]
         n_left -= is_member.sum()
         if not n_left:

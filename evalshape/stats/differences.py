@@ -94,7 +94,7 @@ def _moments(values: Floats, a: Rows, b: Rows, is_binary: bool) -> Columns:
     is_known = None
     if has_missing(x):
         is_known = (~np.isnan(x)).astype(x.dtype)
-        x = np.nan_to_num(x)
+        x = np.fmax(x, 0)
 
     def both_ways(left: Floats, right: Floats | None) -> tuple[Floats, Floats]:
         """Σ left·right with left from a and right from b, then the reverse. None is all ones."""

@@ -66,7 +66,7 @@ def sums_and_counts(values: Floats, axis: int) -> tuple[Floats, NDArray[np.int64
         for rows in row_blocks(values):
             is_missing = np.isnan(values[rows])
             place = rows if axis == 1 else slice(None)
-            sums[place] += np.where(is_missing, 0, values[rows]).sum(axis=axis, dtype=np.float64)
+            sums[place] += np.fmax(values[rows], 0).sum(axis=axis, dtype=np.float64)
             counts[place] -= is_missing.sum(axis=axis)
     return sums, counts
 
@@ -97,7 +97,7 @@ def aligned(given: Any, labels: pd.Index, name: str, kind: str = "question") -> 
         if not given.index.is_unique:
             repeated = given.index[given.index.duplicated()].tolist()[0]
             raise InputError(f"`{name}` names the {kind} {repeated!r} twice. Keep one.")
-        if not labels.isin(given.index).any():
+        if not given.index.equals(labels) and not set(labels).intersection(given.index):
             raise InputError(
                 f"`{name}` matches no {kind}: it names {given.index[:3].tolist()}, while the"
                 f" frame has {labels[:3].tolist()}. Use the frame's labels."

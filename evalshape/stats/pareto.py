@@ -68,7 +68,7 @@ def resampled_scores(
         block, total = values[rows[start : start + step]], whole
         if has_missing(block):
             total = (~np.isnan(block)).astype(block.dtype) @ drawn
-            np.nan_to_num(block, copy=False)
+            np.fmax(block, 0, out=block)
         parts.append(block @ drawn / np.where(total > 0, total, np.nan))
     # Rounding lets equal scores tie whatever the order of their sums.
     return np.concatenate(parts).round(10 if values.dtype == np.float64 else 6)

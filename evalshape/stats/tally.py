@@ -46,7 +46,7 @@ def tally(pool: Pool, n_questions: int) -> Tally:
         if has_missing(block):
             is_known = ~np.isnan(block)
             n_known, n_answered = _count(is_known), is_known.sum(axis=1)
-            block = np.where(is_known, block, 0)
+            block = np.fmax(block, 0)
         first_solved = np.flatnonzero((n_zeros == n_models) & (n_solvers > 0))
         solver[first_solved] = len(models) + is_solved[:, first_solved].argmax(axis=0)
         n_models += n_known
@@ -84,12 +84,12 @@ def independent_draws(
     for _, block in _blocks(pool):
         block = block if len(questions) == block.shape[1] else block[:, questions]
         is_known = ~np.isnan(block)
-        n_answered = np.maximum(is_known.sum(axis=1), 1)
-        end_shares = np.array([(block == end).sum(axis=1) / n_answered for end in (0, 1)])
+        n_known = is_known.sum(axis=1)
+        end_shares = np.array([(block == end).sum(axis=1) for end in (0, 1)]) / n_known.clip(1)
         log_ends += np.where(end_shares > 0, np.log(end_shares.clip(1e-300)), -1e3) @ is_known
-        picks = (random.random((len(block), n_draws)) * n_answered[:, None]).astype(np.intp)
-        known_first = block if is_known.all() else np.sort(block, axis=1)
-        dealt = np.take_along_axis(known_first, picks, axis=1)
+        picks = (random.random((len(block), n_draws)) * n_known[:, None]).astype(np.intp)
+        starts = np.cumsum(n_known) - n_known
+        dealt = np.append(block[is_known], 0).take(starts[:, None] + picks)
         sums += np.where(is_known[:, drawn], dealt, 0).sum(axis=0, dtype=np.float64)
         counts += _count(is_known[:, drawn])
     floor, ceiling = np.exp(log_ends).mean(axis=1)

@@ -74,7 +74,7 @@ def pool_weights(blocks: Iterable[Floats]) -> dict[str, Floats]:
             counts = np.full(block.shape[1], float(len(block)))
             if has_missing(block):
                 counts -= np.isnan(block).sum(axis=0)
-                np.nan_to_num(block, copy=False)
+                np.fmax(block, 0, out=block)
             totals += np.array([counts, block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
     counts, (shares, mean_squares) = totals[0], totals[1:] / np.maximum(totals[0], 1)
     regions = np.where(counts > 0, regions_of(shares, counts), "")
@@ -158,7 +158,7 @@ def _block_errors(
     is_known = np.ones((1, block.shape[1]))
     if has_missing(scores):
         is_known = (~np.isnan(block)).astype(np.float64)
-        np.nan_to_num(block, copy=False)
+        np.fmax(block, 0, out=block)
     n = is_known.sum(axis=1, keepdims=True)
     total, total_squared = is_known @ weights, is_known @ squared
     score = (block @ weights / total).clip(0, 1)
