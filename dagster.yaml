@@ -7,6 +7,17 @@ telemetry:
 nux:
   enabled: false
 
+# Capturing each run's output would cost four more processes; it goes to the terminal instead.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+
+# Unused, and each would poll the database all day.
+auto_materialize:
+  enabled: false
+freshness:
+  enabled: false
+
 # One writer: runs wait in a queue.
 run_queue:
   max_concurrent_runs: 1

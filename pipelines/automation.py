@@ -28,7 +28,7 @@ from evalshape.warehouse.catalog import load_catalog
 ROUND_SECONDS = 600
 """The longest gap between runs, so that failed deliveries and expired mutes get their turn."""
 
-_SUBMISSION_SECONDS = 30
+_SUBMISSION_SECONDS = 60  # for the daemon to turn a request into a queued run
 _FILES_TAG, _SETTINGS_TAG = "evalshape/files", "evalshape/settings"
 _SOURCES_TAG, _PLANNED_TAG = "evalshape/sources", "evalshape/planned_at"
 
@@ -120,9 +120,10 @@ class _Planner:
             # The latest run is read first, so that one submitted in between is seen by one check.
             latest = instance.get_run_records(dg.RunsFilter(tags={"evalshape": "auto"}), limit=1)
             last = latest[0] if latest else None
-            is_submitting = (
-                _planned_at(last) < self._requested_at
-                and time.time() - self._requested_at < _SUBMISSION_SECONDS
+            is_submitting = time.time() - self._requested_at < _SUBMISSION_SECONDS and (
+                last is None
+                or _planned_at(last) < self._requested_at
+                or last.dagster_run.status == dg.DagsterRunStatus.NOT_STARTED
             )
             if is_submitting or instance.get_runs_count(dg.RunsFilter(statuses=UNFINISHED)):
                 return dg.SkipReason("A run is under way. The next one takes whatever is waiting.")

@@ -9,7 +9,7 @@ import dagster as dg
 
 from evalshape.home import Home
 
-N_RUNS_KEPT = 500
+N_RUNS_KEPT = 200
 UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
     dg.DagsterRunStatus.STARTING,

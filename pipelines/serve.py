@@ -6,7 +6,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -23,6 +22,7 @@ from evalshape.assets.session import open_session
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.pipelines.automation import check_cron, mark_start, rules_fingerprint
+from evalshape.pipelines.processes import kill_descendants, start, stop
 from evalshape.pipelines.run_history import (
     FINISHED,
     UNFINISHED,
@@ -37,7 +37,6 @@ from evalshape.warehouse.store import check_format
 
 HOST = "127.0.0.1"
 _START_SECONDS = 300
-_STOP_SECONDS = 15
 
 Say = Callable[[str], None]
 
@@ -152,7 +151,6 @@ class _Session:
                 self._watch(edits, blueprint)
             finally:
                 self._stop()
-                cancel_unfinished_runs(self.instance)
 
     def _start(self, port: int, code_socket: str) -> None:
         mark_start(self.home)
@@ -175,19 +173,12 @@ class _Session:
 
     def _launch(self, name: str, *command: str) -> None:
         folder = dagster_home(self.home)
-        self.processes[name] = subprocess.Popen(
-            [sys.executable, "-m", "evalshape.pipelines.tether", *command, "--log-level=warning"],
-            stdin=subprocess.PIPE,
-            stdout=2,  # Dagster logs to standard output, which is for results
-            cwd=folder,
-            env={
-                **os.environ,
-                "EVALSHAPE_HOME": str(self.home.root),
-                "DAGSTER_HOME": str(folder),
-                "DAGSTER_DISABLE_TELEMETRY": "1",
-            },
-            start_new_session=True,
-        )
+        environment = {
+            "EVALSHAPE_HOME": str(self.home.root),
+            "DAGSTER_HOME": str(folder),
+            "DAGSTER_DISABLE_TELEMETRY": "1",
+        }
+        self.processes[name] = start([*command, "--log-level=warning"], folder, environment)
 
     def _wait_for(self, family: socket.AddressFamily, address: str | tuple[str, int]) -> None:
         deadline = time.monotonic() + _START_SECONDS
@@ -250,21 +241,13 @@ class _Session:
 
     def _stop(self) -> None:
         """The code server goes last, since the others complain when they lose it."""
-        processes = list(self.processes.values())
-        for stage in (processes[1:], processes[:1]):
-            for process in stage:
-                _signal_group(process, signal.SIGTERM)
-            deadline = time.monotonic() + _STOP_SECONDS
-            for process in stage:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(max(0, deadline - time.monotonic()))
-                _signal_group(process, signal.SIGKILL)  # a run is safe to kill at any point
-                process.communicate()
-
-
-def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)
+        code_server = self.processes.pop("code server", None)
+        stop(list(self.processes.values()))
+        cancel_unfinished_runs(self.instance)
+        if code_server:
+            # A run is safe to kill at any point. Interrupted, it would alert of a failure.
+            kill_descendants(code_server)
+            stop([code_server])
 
 
 def _run_line(record: dg.RunRecord) -> str:
