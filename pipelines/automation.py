@@ -14,6 +14,7 @@ from typing import Any
 
 import dagster as dg
 
+from evalshape.assets.graph import all_assets
 from evalshape.atomic import replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
@@ -67,7 +68,7 @@ def rules_fingerprint(folder: Path) -> str:
 
 def _has_valid_sql(home: Home) -> bool:
     try:
-        load_catalog(home)
+        all_assets(load_catalog(home))
     except EvalshapeError:
         return False
     return True

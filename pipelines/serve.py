@@ -17,6 +17,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from evalshape.assets.graph import all_assets
 from evalshape.assets.request import Request
 from evalshape.assets.session import open_session
 from evalshape.errors import EvalshapeError
@@ -54,7 +55,7 @@ class _Blueprint:
         sources = load_settings(home).sources
         for source in sources:
             check_cron(home, source)
-        load_catalog(home)
+        all_assets(load_catalog(home))
         schedules = frozenset((source.name, source.cron, source.timezone) for source in sources)
         return cls(schedules, rules_fingerprint(home.user_sql))
 
@@ -229,10 +230,15 @@ class _Session:
                 return
 
     def _alert_of_kill(self) -> None:
-        """A run alerts of its own failure, unless it was killed."""
+        """A run alerts of its own failure, unless it was killed or could not load the code."""
+        try:
+            _Blueprint.of(self.home)
+            failure = "The run's process died, perhaps for lack of memory."
+        except EvalshapeError as error:
+            failure = str(error)
         try:
             with open_session(self.home, Request(paths=())) as session:
-                session.failure = "The run's process died, perhaps for lack of memory."
+                session.failure = failure
         except (EvalshapeError, OSError) as error:
             self.say(f"Error: {error}")
 

@@ -100,7 +100,8 @@ def test_a_file_dropped_in_the_inbox_reaches_the_webhook(home, cli):
             (home.inbox / "easy.csv").write_text("model,question,score\n" + "".join(rows))
             served.wait_for(lambda: messages("process died"))
 
-            served.wait_for(lambda: "finished" in served.log.read_text())
+            served.wait_for(lambda: served.log.read_text().count("UTC  Run ") > 1)
+            assert "finished" in served.log.read_text(), served.log.read_text()
             (digest,) = messages("saturation")
             assert "easy" in digest and "96.7%" in digest
 
@@ -139,3 +140,10 @@ def test_wrong_settings_stop_serve_before_it_starts(home, cli, source, expected)
     result = cli("serve", "--home", home.root)
     assert result.returncode == 1 and expected in result.stderr
     assert list(home.root.iterdir()) == [home.settings]
+
+
+def test_wrong_sql_stops_serve_before_it_starts(home, cli):
+    home.user_sql.mkdir(parents=True)
+    (home.user_sql / "mine.sql").write_text("SELECT * FROM geometri")
+    result = cli("serve", "--home", home.root)
+    assert result.returncode == 1 and "Did you mean 'geometry'" in result.stderr
