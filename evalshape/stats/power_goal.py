@@ -17,13 +17,13 @@ _USUAL_POWER = 0.8
 class Goal:
     """None is left to be solved for, or to its default."""
 
-    effect: float | None
-    n_questions: int | None
-    n_resamples: int | None
-    power: float | None
-    alpha: float
-    cost_per_attempt: float | None
-    cost_per_question: float
+    effect: float | None = None
+    n_questions: int | None = None
+    n_resamples: int | None = None
+    power: float | None = None
+    alpha: float = 0.05
+    cost_per_attempt: float | None = None
+    cost_per_question: float = 0.0
 
     def __post_init__(self) -> None:
         check_range("The effect", self.effect, 1e-6, 1, " For 3 points, give 0.03.")

@@ -121,6 +121,13 @@ def test_power_from_the_warehouse_uses_its_attempts(cli, home, frame):
     assert "60 questions at hand" in cli("power", "main", *options[:-1]).stdout
 
 
+def test_the_stored_plans_are_those_of_the_command(cli, home, table):
+    found = cli("power", "main", "--effect", 0.05, "--resamples", 3, "--home", home, "--json")
+    stored = table("power_plans").set_index(["effect", "n_resamples"])["n_questions_needed"]
+    assert stored[0.05, 3] == found.json()["n_questions"] < stored[0.05, 1]
+    assert table("power_plans", "all_alike").empty
+
+
 def test_power_needs_no_warehouse(cli, tmp_path):
     options = ("--effect", 0.03, "--between-variance", "1/9", "--within-variance", 0)
     assert cli("power", *options, "--home", tmp_path, "--json").json()["n_questions"] == 969
