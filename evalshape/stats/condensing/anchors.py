@@ -24,7 +24,7 @@ from evalshape.stats.frames import row_blocks
 from evalshape.stats.irt_solver import Array, Cells, Gaussians, score_models, sigmoid
 
 # Wide, so that a model beyond the pool is not pulled back into it.
-_ABILITY_VARIANCE = 9.0
+_ABILITY_VARIANCE = 4.0
 _CLUSTERING_ROUNDS = 10
 
 
@@ -114,8 +114,14 @@ class Anchors(_Grouped):
         return pool.rich_irt[1].mean
 
     def _group(self, size: int) -> tuple[Array, Array]:
-        points = self._parameters(self.pool)
-        labels, distances = _k_means(points, size, np.random.default_rng(self.pool.seed))
+        posterior, random = self.pool.rich_irt[1], np.random.default_rng(self.pool.seed)
+        # Floors all have the same estimate, though they differ. Without a draw from its error they
+        # would make one cluster, and one answer could then move the score by tens of points.
+        errors = np.sqrt(np.diagonal(posterior.covariance, axis1=1, axis2=2))
+        scores = self.pool.scores
+        errors[np.fmin.reduce(scores, axis=0) < np.fmax.reduce(scores, axis=0)] = 0
+        points = posterior.mean + errors * random.standard_normal(errors.shape)
+        labels, distances = _k_means(points, size, random)
         order = np.lexsort((distances, self.pool.is_doubtful, labels))
         counts = np.bincount(labels)
         return order[np.cumsum(counts) - counts], counts
