@@ -213,7 +213,7 @@ class Cells:
                     problem = "may have a decimal comma or a thousands separator"
                 remedy = "Write it with a decimal point and no separator or unit."
                 raise self.error((codes == code).argmax(), position, f"{text!r} {problem}", remedy)
-        return distinct.take(codes)
+        return np.asarray(distinct[codes], np.float64)
 
     def _decimal_mark(self, digits: str) -> str | None:
         if not spelling.could_be_grouped(digits):

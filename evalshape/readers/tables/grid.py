@@ -88,9 +88,15 @@ def is_text(column: pa.Array) -> bool:
 
 
 def as_text(column: pa.Array) -> pa.Array:
-    if pa.types.is_nested(column.type):
-        return pa.array([None if v is None else str(v) for v in column.to_pylist()], pa.string())
+    if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
+        return pa.array([_cell_text(value) for value in column.to_pylist()], pa.string())
     return column.cast(pa.string())
+
+
+def _cell_text(value: object) -> str | None:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value is None else str(value)
 
 
 def joined(columns: Sequence[pa.Array]) -> pa.Array:

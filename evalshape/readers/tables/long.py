@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -162,7 +164,8 @@ class _Questions:
                 )
             else:
                 notes.append(f"{problem}, so that column was not used.")
-                facts = [QuestionFact(**(vars(fact) | {role: None})) for fact in facts]
+                unknown: dict[str, Any] = {role: None}
+                facts = [replace(fact, **unknown) for fact in facts]
         return facts
 
 

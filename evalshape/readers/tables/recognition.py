@@ -184,7 +184,8 @@ def _first_record(file: SourceFile) -> Record:
         is_scored = isinstance(record, dict) and (
             "score" in candidates(list(record)) or "scores" in record
         )
-        return flattened(record) if is_scored else {}
+        if not is_scored:
+            return {}
     else:
         record = _leading_json(first)
     if record is None and len(file.head) == HEAD_BYTES:  # one record outruns the head

@@ -15,10 +15,12 @@ from evalshape.readers import limits
 from evalshape.readers.decoding import wide_encoding
 from evalshape.readers.source import HEAD_BYTES, SourceFile
 from evalshape.readers.tables.roles import role_of
+from evalshape.readers.tables.spelling import VERDICTS
 
 _DELIMITERS = ("\t", ";", ",", "|")
 _SEP_LINE = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?[\d.,]+\s*%?|true|false|yes|no|pass|fail", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[\d.,]+\s*%?")
+_ONLY_VERDICTS = {word for word in VERDICTS if word not in ("no", "n") and not role_of(word)}
 N_OPENING_ROWS = 40
 
 
@@ -95,18 +97,13 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
     fullest = max(n for n, row in zip(filled, rows, strict=True) if len(row) <= width)
 
     lacks_only_row_names = (
-        len(rows) > 1
-        and 1 < len(rows[0]) == width - 1
-        and all(map(_NUMBER.fullmatch, rows[1][1:50]))
+        len(rows) > 1 and 1 < len(rows[0]) == width - 1 and all(map(_is_value, rows[1][1:50]))
     )
 
     def merit(position: int) -> tuple[bool, int]:
         row = rows[position]
         is_comment = row[0].startswith("#") and row[0].strip() != "#" and len(row) != width
-        cells = [cell.strip() for cell in row[:50]]
-        n_roles = len({known[0] for cell in cells if (known := role_of(cell))})
-        if position and any(map(_NUMBER.fullmatch, cells)):
-            n_roles = 0
+        n_roles = _n_roles(row) if position == 0 or not _has_values(row) else 0
         is_full = filled[position] >= 0.75 * fullest or (position == 0 and lacks_only_row_names)
         return not is_comment and (is_full or n_roles > 1), n_roles
 
@@ -114,3 +111,18 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
     if first[0] and first[1] > 2:
         return 0
     return max(range(len(rows)), key=merit)
+
+
+def _n_roles(row: Sequence[str]) -> int:
+    """Words such as "correct" do not count: they fill cells as often as they head columns."""
+    names = (cell.strip() for cell in row[:50] if cell.strip().lower() not in VERDICTS)
+    return len({known[0] for name in names if (known := role_of(name))})
+
+
+def _has_values(row: Sequence[str]) -> bool:
+    cells = [cell for cell in (cell.strip().lower() for cell in row[:50]) if cell]
+    return any(map(_is_value, cells)) or len(set(cells)) < len(cells)
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) or (cell.lower() in _ONLY_VERDICTS)

@@ -234,3 +234,8 @@ def test_scores_and_metadata_may_be_nested_in_json(read_content):
     loaded = read_content(json.dumps(record), "quiz.jsonl")
     assert loaded.outcomes == {("quiz", "m", "7"): 1}
     assert loaded.every("question_facts")[0].skill == "art"
+
+
+def test_parquet_columns_of_bytes_and_lists_do_no_harm(read_content):
+    frame = FRAME.rename(columns={"score": "result"}).assign(image=b"\xff", tokens=[[1]] * 4)
+    assert read_content(frame.to_parquet(), "quiz.parquet").outcomes == OUTCOMES

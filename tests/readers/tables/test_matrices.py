@@ -115,3 +115,8 @@ def test_py_irt_successes_and_trials(read_content):
 @pytest.mark.parametrize("response", [2, "odd", [1], {"successes": 5, "trials": 4}, {"trials": 4}])
 def test_a_bad_py_irt_response_names_its_line_and_question(refusal, response):
     assert "line 2, question 'b'" in refusal(py_irt({"a": 1}, {"b": response}), "quiz.jsonl")
+
+
+def test_a_row_of_words_is_not_taken_for_the_header(read_content):
+    text = ",gpt-x,llama-y\nq1,correct,wrong\nq2,passed,passed\nsample,solved,solved\n"
+    assert len(read_content(text).outcomes) == 6
