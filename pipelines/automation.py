@@ -142,11 +142,12 @@ class _Planner:
         if sql != self._loaded_sql and _has_valid_sql(home):  # invalid SQL fails a run, and alerts
             return dg.SkipReason("The SQL models changed. Waiting for the definitions to reload.")
         settings = inbox.fingerprint([home.settings, _start_marker(home)])
-        names = [source.name for source in load_settings(home).sources]
+        sources = load_settings(home).sources
         if settings != covered.get(_SETTINGS_TAG):
-            for name in names:
-                self._give_turn(name)
-        turns = self._waiting_turns(names, last)
+            for source in sources:
+                check_cron(home, source)
+                self._give_turn(source.name)
+        turns = self._waiting_turns([source.name for source in sources], last)
 
         view = inbox.look_into(home.inbox)
         files = view.fingerprint + rules_fingerprint(home.user_checks) + sql

@@ -164,6 +164,8 @@ def test_a_dead_run_does_not_block_the_queue_after_a_restart(daemon, home, insta
 def test_edited_settings_take_effect_and_wrong_ones_wait(daemon, home):
     home.settings.write_text("[[sources]]\nuri = 'x'")
     assert "unknown key" in daemon.evaluate().skip_message
+    write_sources(home, {"url": "d", "cron": "61 * * * *"})
+    assert "names no time" in daemon.evaluate().skip_message
     write_sources(home, {"url": "d", "name": "d"})
     assert daemon.tick("a_b")["sources"] == ["d"]
 
