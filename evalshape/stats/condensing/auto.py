@@ -25,6 +25,9 @@ from evalshape.stats.condensing.process import Process
 from evalshape.stats.irt_solver import Array
 
 _MAX_CANDIDATES = 3000
+# A process is too sure of the questions that it chose, and more so beyond the pool, where no
+# left-out source model can show by how much.
+_STRETCH = (1.15, 1.42)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +40,14 @@ class ConditionalMean(Predictor):
         "with_score": ("levels", "size"),
         "score_means": ("levels",),
         "score_variances": ("levels",),
+        "stretches": ("levels",),
     }
     means: Array
     covariances: Array
     with_score: Array
     score_means: Array
     score_variances: Array
+    stretches: Array
 
     def predict(self, answers: Array, choices: Array | None, n_questions: int) -> Estimates:
         is_missing = np.isnan(answers)
@@ -58,7 +63,7 @@ class ConditionalMean(Predictor):
             shifted = np.linalg.solve(links[:, :, gaps], lost[:, :, None])[:, :, 0]
             scores[:, row] -= np.einsum("lg,lgq,lq->l", shifted, links, offsets[:, row])
             variances[:, row] += (shifted * lost).sum(axis=1)
-        errors = np.sqrt(variances.clip(0))
+        errors = np.sqrt(variances.clip(0)) * self.stretches[:, None]
 
         score = np.median(scores, axis=0)
         for _ in range(3):
@@ -90,6 +95,7 @@ class ConditionalMean(Predictor):
 
 class Auto(Method):
     ESTIMATORS = ("gaussian-process",)
+    LEAST_SCALE = 1.0
 
     def choose(self, size: int) -> Array:
         if size > _MAX_CANDIDATES / 2:
@@ -115,6 +121,7 @@ class Auto(Method):
             with_score[:, chosen],
             process.means.astype(float) @ shares,
             with_score.astype(float) @ shares,
+            np.interp(process.novelty, (0, 1), _STRETCH),
         )
 
     @cached_property

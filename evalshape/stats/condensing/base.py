@@ -56,6 +56,7 @@ class Method(ABC):
     """The default comes first."""
     IS_CALIBRATED: ClassVar[bool] = True
     """Whether the nominal interval is scaled by the errors on left-out source models."""
+    LEAST_SCALE: ClassVar[float] = 0.0
 
     def __init__(self, pool: Pool, recipe: Recipe) -> None:
         self.pool, self.recipe = pool, recipe

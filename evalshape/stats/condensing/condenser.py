@@ -92,7 +92,7 @@ class Condenser:
                 misses.append(np.abs(error) / reach)
         joined = np.concatenate(misses)
         by_spread = special.stdtrit(len(joined), 0.975) * np.sqrt(np.mean(joined**2))
-        return float(max(by_spread, np.quantile(joined, 0.95)))
+        return float(max(by_spread, np.quantile(joined, 0.95), self.method.LEAST_SCALE))
 
     def estimates(
         self, size: int, scores: Array, choices: Array | None, rows: Array, scale: float = 1.0

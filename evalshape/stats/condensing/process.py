@@ -17,7 +17,7 @@ _LEADER_CHANCE = 0.22
 _LEADER_SHARES = (0.45, 0.4, 0.15)
 _ABILITY_FREEDOM = 2.0
 # The share of a residual's variance that follows the source models' residuals.
-_SHARED_SHARE = 0.55
+_SHARED_SHARE = 0.5
 # The size of IRT's smooth error, in units of a score's own noise: inside the pool, and beyond it.
 _MISFIT = (0.12, 0.5)
 _MISFIT_LENGTH = 1.2
@@ -29,10 +29,11 @@ _NOISE_FLOOR = 0.004
 class Process:
     """At a level, cov(i, j) = trendsᵢ·trendsⱼ + scalesᵢ scalesⱼ residualsᵢ·residualsⱼ (+ noiseᵢ).
 
-    Arrays are by level and question, except `shares` (by level) and `residuals` (by question).
+    `shares` and `novelty` are by level, `residuals` by question, and the others by both.
     """
 
     shares: Array
+    novelty: Array
     means: Array
     trends: Array
     scales: Array
@@ -54,7 +55,7 @@ class Process:
         residuals = _shared_residuals(pool)
         scales = deviations * np.sqrt(_dispersion(pool))
         noise = scales**2 * (1 - (residuals**2).sum(axis=1)) + _NOISE_FLOOR
-        arrays = (shares, means, trends, scales, residuals, noise)
+        arrays = (shares, novelty, means, trends, scales, residuals, noise)
         return cls(*(np.ascontiguousarray(array, np.float32) for array in arrays))
 
     def among(self, questions: Array) -> Process:
