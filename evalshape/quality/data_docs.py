@@ -21,12 +21,12 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title><style>
 :root {{ color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }}
-body {{ max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }}
+body {{ max-width: 70rem; margin: 2rem auto; padding: 0 1rem }}
 table {{ border-collapse: collapse; margin: .5rem 0 }}
 h5, h6 {{ font-size: 1.1rem; margin: 1rem 0 0 }}
 td, th {{ border-top: 1px solid #8885; padding: .3rem .7rem }}
 td, th {{ text-align: left; vertical-align: top }}
-th, td:first-child {{ overflow-wrap: normal }} strong {{ color: #d33 }}
+h1, td:nth-child(7) {{ overflow-wrap: anywhere }} strong {{ color: #d33 }}
 </style></head><body><h1>{title}</h1>
 {body}
 </body></html>

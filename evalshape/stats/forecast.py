@@ -53,7 +53,7 @@ def forecast_saturation(frame: pd.DataFrame, dates: Any, *, threshold: float = 0
 
 
 def forecast_from(history: pd.DataFrame, threshold: float) -> Forecast:
-    """`history` has `as_of`, `n_top_models` and `top_score`, in date order."""
+    """`history` is in date order: `as_of`, `n_top_models`, `top_score`, perhaps `floor_share`."""
     days = history["as_of"].to_numpy().astype("datetime64[D]")
     n_top, top = history["n_top_models"].to_numpy(), history["top_score"].to_numpy()
     result = Forecast("withheld", days[-1].item(), threshold, float(top[-1]))
@@ -77,6 +77,15 @@ def forecast_from(history: pd.DataFrame, threshold: float) -> Forecast:
     if (n_rises := int((steps > 1e-9).sum())) < _MIN_RISES:
         rises = f"{n_rises} of the last {n_steps} months; a trend needs {_MIN_RISES}"
         return replace(result, reason=f"The top pool rose in {rises}.")
+
+    if "floor_share" in history:
+        floors = history["floor_share"].to_numpy()[is_usable]
+        earlier = floors[np.searchsorted(days, grid[-1 - _MIN_STEPS], side="right") - 1]
+        if floors[-1] > 1 - threshold + 1e-9 and floors[-1] >= earlier:
+            stuck = f"has not shrunk in {_MIN_STEPS * _STEP_DAYS} days"
+            return replace(
+                result, reason=f"A floor of {floors[-1]:.1%} is in the way, and {stuck}."
+            )
 
     # The walk never falls, so to be above the threshold on a day is to have reached it by then.
     ahead = np.arange(1, _HORIZON_DAYS + 1) / _STEP_DAYS

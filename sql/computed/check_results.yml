@@ -1,4 +1,6 @@
-description: The verdict of each Great Expectations check in the last run.
+description: >-
+  The verdict of each Great Expectations check in the last run. Structural tests cover the rows
+  that the run wrote.
 grain: One row per check.
 key: [suite, table_name, check_name]
 columns:

@@ -45,12 +45,19 @@ def test_the_interval_covers_nine_in_ten_simulated_walks():
         (monthly([-np.inf] * 13), "not all at zero"),
         (monthly([0] * 6 + [1] * 7), "rose in 1 of the last 12 months"),
         (monthly(np.linspace(0, 0.1, 13)), "over three years"),
+        (monthly(np.linspace(-1, 0, 13)).assign(floor_share=0.3), "floor of 30.0% is in the way"),
     ],
 )
 def test_a_history_that_cannot_support_a_forecast_gets_none(history, reason):
     forecast = forecast_from(history, 0.9)
     assert (forecast.status, forecast.date, forecast.date_low) == ("withheld", None, None)
     assert reason in forecast.reason
+
+
+@pytest.mark.parametrize("floor", [0.1, np.nan, np.linspace(0.4, 0.3, 13)])
+def test_a_floor_that_is_small_unknown_or_shrinking_is_no_obstacle(floor):
+    history = monthly(np.linspace(-1, 0, 13)).assign(floor_share=floor)
+    assert forecast_from(history, 0.9).status == "forecast"
 
 
 def test_a_perfect_score_is_never_forecast():
