@@ -1,7 +1,9 @@
 """One round of fetching. The caller holds the home's lock."""
 
 import hashlib
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -50,8 +52,7 @@ def fetch_sources(home: Home, settings: Settings, names: Sequence[str]) -> list[
 def _fetch(home: Home, source: Source, health: SourceHealth | None) -> tuple[Fetched, SourceHealth]:
     now = datetime.now(UTC)
     health = replace(health or SourceHealth(source.name), last_attempt_at=now)
-    origin = hashlib.sha256(repr((source.url, source.ref, source.include)).encode()).hexdigest()
-    mirror = Mirror(home.fetched / source.name, origin)
+    mirror = Mirror(home.fetched / source.name, _origin(source))
     if health.retry_at and now < health.retry_at:
         waiting = replace(health, n_failures=health.n_failures + 1)
         return Fetched(source.name, mirror.paths, False, health.last_error), waiting
@@ -75,6 +76,15 @@ def _fetch(home: Home, source: Source, health: SourceHealth | None) -> tuple[Fet
         )
     recovered = SourceHealth(source.name, last_success_at=now, last_attempt_at=now)
     return Fetched(source.name, paths, mirror.is_changed), recovered
+
+
+def _origin(source: Source) -> str:
+    """Changes when the source points elsewhere, where the recorded versions mean nothing."""
+    url = source.url
+    with suppress(SourceError):
+        url = expand(url)
+    place = (re.sub(r"(?<=://)[^/]*@", "", url), source.ref, source.include)
+    return hashlib.sha256(repr(place).encode()).hexdigest()
 
 
 def _update(home: Home, source: Source, mirror: Mirror) -> tuple[Path, ...]:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from evalshape.settings.sources import Source
 from evalshape.sources.failures import SourceError
 from evalshape.sources.mirror import Mirror
-from evalshape.sources.patterns import is_wanted, split_pattern
+from evalshape.sources.patterns import is_wanted, may_hold_matches, split_pattern
 
 
 def find_local(source: Source, url: str, root: Path, mirror: Mirror) -> tuple[Path, ...]:
@@ -38,7 +38,7 @@ def files_under(base: Path, pattern: str = "", include: tuple[str, ...] = ()) ->
     found, seen = [], set()
     for folder, folders, names in os.walk(base, followlinks=True):
         real = os.path.realpath(folder)
-        if real in seen:
+        if real in seen or not may_hold_matches(os.path.relpath(folder, base), pattern):
             folders.clear()
             continue
         seen.add(real)

@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 
 def split_pattern(path: str) -> tuple[str, str]:
@@ -24,6 +25,12 @@ def is_wanted(path: str, pattern: str, include: Sequence[str]) -> bool:
         # As in .gitignore, a pattern without a slash applies at any depth.
         or any(_matches(parts, _parts(one if "/" in one else f"**/{one}")) for one in include)
     )
+
+
+def may_hold_matches(folder: str, pattern: str) -> bool:
+    """Whether a folder is worth entering."""
+    fixed_depth = takewhile(lambda part: part != "**", _parts(pattern))
+    return all(map(fnmatch.fnmatchcase, _parts(folder), fixed_depth))
 
 
 def _parts(pattern: str) -> list[str]:

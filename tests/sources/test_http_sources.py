@@ -74,6 +74,12 @@ def test_a_new_url_is_not_asked_with_the_old_validator(server, fetch):
     assert contents(moved) == {"board.csv": NEW}
 
 
+def test_nor_is_a_new_url_in_the_same_variable(server, fetch, monkeypatch):
+    for path, body in (("/one.csv", OLD), ("/two.csv", NEW)):
+        monkeypatch.setenv("BOARD", server.reply(path, Reply(body, headers={"ETag": '"1"'})))
+        assert contents(fetch("env:BOARD")) == {"board.csv": body}
+
+
 def test_429_is_retried_after_the_stated_wait(server, fetch, pauses):
     fetched = fetch(server.reply("/b.csv", Reply(status=429, headers={"Retry-After": 7}), OLD))
     assert (fetched.error, pauses) == (None, [7])
