@@ -18,6 +18,7 @@ const axis = (title, options = {}) => ({
   title: { text: plainLabel(title), standoff: 8, font: { size: 12 } },
   gridcolor: colour("grid"),
   linecolor: colour("line"),
+  ticklabelstandoff: 3,
   zeroline: false,
   fixedrange: true,
   automargin: true,

@@ -25,7 +25,7 @@ function entrantsOf(benchmark, rule, axisName) {
 const dominatorsOf = (entrant, entrants) =>
   entrants.filter((other) => other.rank <= entrant.rank && other.value <= entrant.value && (other.rank < entrant.rank || other.value < entrant.value));
 
-function frontierChart({ entrants, affordable, picked, dominators, limit, axisName, rule, range }, width, onPick) {
+function frontierChart({ entrants, affordable, picked, dominators, limit, axisName, range }, width, onPick) {
   const dots = (members, marker) => ({
     type: "scatter",
     mode: "markers",
@@ -41,10 +41,11 @@ function frontierChart({ entrants, affordable, picked, dominators, limit, axisNa
   const isLog = values[0] > 0 && values.at(-1) > 20 * values[0];
   const isInView = isKnown(limit) && limit >= values[0] && limit <= values.at(-1);
   const small = entrants.length > 300;
+  const either = (on, off) => entrants.map((entrant) => (entrant.on_frontier ? on : off));
   return {
     traces: [
-      dots(entrants.filter((entrant) => !entrant.on_frontier), { color: colour("thin"), size: small ? 4 : 8 }),
-      { ...dots(frontier, { color: colour("pass"), size: 10, symbol: "diamond" }), mode: "lines+markers", line: { color: colour("pass"), shape: "hv", width: 2 } },
+      { ...dots(frontier), mode: "lines", line: { color: colour("pass"), shape: "hv", width: 2, simplify: false }, hoverinfo: "skip" },
+      dots(entrants, { color: either(colour("pass"), colour("thin")), size: either(11, small ? 4 : 8), symbol: either("diamond", "circle"), opacity: 1, line: { width: 0 } }),
       ring(dominators, "circle-open", "text", small ? 6 : 15),
       ring([picked], "square-open", "text", 20),
       ring([affordable], "star-open", "floor", 26),
@@ -52,7 +53,7 @@ function frontierChart({ entrants, affordable, picked, dominators, limit, axisNa
     layout: {
       showlegend: false,
       xaxis: axis(`${capitalised(axisName)}${isLog ? " (log scale)" : ""}: less is better`, isLog ? { type: "log", dtick: values.at(-1) > 300 * values[0] || width < 500 ? 1 : "D2", minorloglabels: "complete" } : { type: "linear" }),
-      yaxis: shareAxis(`Score under the ${rule} rule`, { range }),
+      yaxis: shareAxis("Weighted score", { range }),
       shapes: isInView ? [{ type: "line", x0: limit, x1: limit, yref: "paper", y0: 0, y1: 1, line: { color: colour("floor"), dash: "dash", width: 2 } }] : [],
     },
     hover: ({ customdata }) => {
@@ -120,7 +121,7 @@ function frontierFigure(benchmark, rebuild) {
     const entrants = entrantsOf(benchmark, rule, axisName);
     const picked = entrants.find((entrant) => entrant.model === choices.picked);
     const affordable = isKnown(limit) ? entrants.find((entrant) => entrant.value <= limit) : null;
-    const state = { entrants, affordable, picked, dominators: picked ? dominatorsOf(picked, entrants) : [], limit, axisName, rule, range };
+    const state = { entrants, affordable, picked, dominators: picked ? dominatorsOf(picked, entrants) : [], limit, axisName, range };
     picker.lastChild.selectedIndex = Math.max(0, options.findIndex(([model]) => model === choices.picked));
     plot.draw((width) => frontierChart(state, width, (model) => choose({ picked: model })));
     fill(best, element("p", { class: isKnown(limit) ? null : "note" }, affordableText(state)));

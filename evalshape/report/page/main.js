@@ -41,10 +41,18 @@ function benchmarkPage(benchmark) {
   ];
 }
 
+function decoded(name) {
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    return name;
+  }
+}
+
 async function followAddress() {
   const address = location.hash;
   const [name, tab] = address.slice(1).split("/");
-  const position = overview.benchmarks.findIndex((row) => linkTo(row.benchmark) === `#${name}`);
+  const position = overview.benchmarks.findIndex((row) => row.benchmark === decoded(name));
   view.setAttribute("aria-busy", true);
   const benchmark = position < 0 ? null : await openBenchmark(position);
   if (address !== location.hash) return;

@@ -124,12 +124,12 @@ function regionMarks({ geometry, shares }) {
 function modelAxis({ pool: { models } }, width, canName) {
   const options = { range: [models.length, 0], showgrid: false, automargin: false };
   if (!canName || models.length > MOST_NAMED_ROWS) {
-    const step = Math.ceil(models.length / 6);
-    const round = 10 ** Math.floor(Math.log10(step));
-    const every = Math.ceil(step / round) * round;
+    const step = models.length / (canName ? 7 : 4);
+    const round = 10 ** Math.max(0, Math.floor(Math.log10(step)));
+    const every = round * [1, 2, 5, 10].find((factor) => factor * round >= step);
     const places = models.map((_, at) => at + 1).filter((place) => place === 1 || place % every === 0);
     const ticks = { tickvals: places.map((place) => place - 0.5), ticktext: places.map(count) };
-    return [58, axis("Models, best first", { ...options, ...ticks })];
+    return [models.length < 1000 ? 58 : 70, axis("Models, best first", { ...options, ...ticks })];
   }
   const names = models.map((model) => shortened(model.name, width < 600 ? 15 : 34));
   const ticks = { tickvals: names.map((_, at) => at + 0.5), ticktext: names.map(plainLabel), tickfont: { size: 11 } };
@@ -200,10 +200,11 @@ function walkByKeyboard(frame, grid, readout, describe) {
 function mapReading({ geometry }) {
   const { n_models: nModels, n_questions: n, n_floor: nFloor, n_ceiling: nCeiling, n_thin: nThin } = geometry;
   if (nThin === n) return `With ${plural(nModels, "model")} there is no floor or ceiling yet: each question needs three models' results.`;
-  const thin = nThin ? `, and ${count(nThin)} have too few results to tell` : "";
+  const thin = nThin ? ` and ${count(nThin)} with too few results to judge` : "";
   return (
-    `Of ${plural(n, "question")}, ${count(nFloor)} (${percent(geometry.floor_share)}) defeat all ${count(nModels)} models` +
-    ` and ${count(nCeiling)} (${percent(geometry.ceiling_share)}) defeat none, so ${count(n - nFloor - nCeiling - nThin)} do the ranking${thin}.`
+    `Of ${plural(n, "question")}, ${count(nFloor)} (${percent(geometry.floor_share)}) are solved by no model` +
+    ` and ${count(nCeiling)} (${percent(geometry.ceiling_share)}) by every model, which leaves` +
+    ` ${count(n - nFloor - nCeiling - nThin)} to tell the ${count(nModels)} models apart${thin}.`
   );
 }
 

@@ -13,6 +13,15 @@ const ALERT_KINDS = {
   model_conflict: ["Model conflict", "One name stands for different set-ups."],
   user_check: ["Check failed", "One of your own checks."],
 };
+const CHANGE_KINDS = {
+  new_leader: "New leader",
+  floor_solved: "Off the floor",
+  alert_resolved: "Alert resolved",
+  mute_ended: "Mute ended",
+  new_benchmark: "New benchmark",
+  new_model: "New model",
+  alert_opened: "Alert opened",
+};
 const VERDICT_KINDS = ["saturation", "plateau", "floor", "ceiling"];
 const MOST_ALERT_LINKS = 6;
 
@@ -87,14 +96,15 @@ function alertsCard() {
 
 function changesCard() {
   const { changes } = overview;
-  // The alerts are beside this card already, so other news comes first.
-  const sorted = changes.toSorted((a, b) => (a.kind === "alert_opened") - (b.kind === "alert_opened"));
+  const order = Object.keys(CHANGE_KINDS);
+  const sorted = changes.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
+  const entry = ({ kind, message }) => [element("b", {}, `${CHANGE_KINDS[kind] ?? kind}. `), withCode(message)];
   return element(
     "section",
     { id: "changes", class: "card" },
     element("h2", {}, "What changed in the last run"),
     changes.length
-      ? [note(moment(changes[0].changed_at)), pagedList(sorted, (change) => withCode(change.message), 3)]
+      ? [note(moment(changes[0].changed_at)), pagedList(sorted, entry, 3)]
       : note("No new benchmark, model, leader or alert."),
   );
 }

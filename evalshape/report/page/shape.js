@@ -39,11 +39,11 @@ function histogramFigure(benchmark, pool, shape) {
     };
   });
   const [seen, expected] = [shape.floor_share + shape.ceiling_share, shape.independent_floor_share + shape.independent_ceiling_share];
-  const fit = { gaussian: ", and a bell fits the shape best", point_masses: ", and no bell fits the shape as well as a curve with spikes at the ends" };
+  const fit = { gaussian: "A bell fits best: ", point_masses: "A bell is not the best fit: " };
   const judged = shape.n_questions < benchmark.rows("geometry", { pool })[0].n_questions ? " with three or more results" : "";
   const key = legend(["pass", "Observed"], ["dotted", "The bell of independent models with the same averages"]);
   return figure("histogram", "Is it bell-shaped?", key, plot).say(
-    `${percent(seen)} of the questions${judged} are on the floor or the ceiling, where the averages alone suggest ${percent(expected)}${fit[shape.better_fit] ?? ""}.`,
+    `${fit[shape.better_fit] ?? ""}${percent(seen)} of the questions${judged} are on the floor or the ceiling, where the averages alone suggest ${percent(expected)}.`,
     querySql(benchmark, "pass_share_low, pass_share_high, n_questions, observed_share, independent_share", "shape_histograms", { pool }, "bin"),
   );
 }
@@ -60,7 +60,7 @@ function concentrationFigure(benchmark, pool, shape) {
     layout: {
       showlegend: false,
       hovermode: "x",
-      xaxis: shareAxis("Share of questions, easiest first", { range: [0, 1] }),
+      xaxis: shareAxis("Share of questions, easiest first", { range: [0, 1.05] }),
       yaxis: shareAxis("Share of all failures", { range: [0, 1.02] }),
     },
     hover: ({ x, y }) => [`The easiest ${percent(x, 0)} of questions`, `hold ${percent(y)} of the failures`],

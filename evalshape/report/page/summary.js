@@ -18,7 +18,7 @@ function summaryTiles(benchmark) {
     }
     const needs = row.is_score_only ? "needs per-question results" : "needs three models";
     const detail = isKnown(row.floor_share) ? `${plural(row[`n_${kind}`], "question")} that ${who} solves` : needs;
-    return tile(kind, "questions", capitalised(kind), percent(row[`${kind}_share`]), detail);
+    return tile(`${kind} ${row[`n_${kind}`] ? "" : "nil"}`, "questions", capitalised(kind), percent(row[`${kind}_share`]), detail);
   };
   const nContenders = contenders(benchmark).length;
   const isFitted = benchmark.rows("irt_questions").length > 0;

@@ -8,8 +8,13 @@ const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
-const shortened = (text, most) =>
-  text.length > most ? `${text.slice(0, most - 9)}…${text.slice(-8)}` : text;
+/** The middle goes, as names tend to differ at their ends. */
+function shortened(text, most) {
+  const letters = [...text];
+  const nKept = Math.floor((most - 1) / 2);
+  if (letters.length > most) letters.splice(nKept, letters.length - 2 * nKept, "…");
+  return letters.join("");
+}
 
 /** "0.0%" and "100.0%" mean none and all, so a share that is only near them says so. */
 function percent(share, digits = 1) {

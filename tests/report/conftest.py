@@ -1,0 +1,86 @@
+import os
+import shutil
+
+import pytest
+from report_support import Report, write_odd_results
+
+_QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="session")
+def demo_home(cli, tmp_path_factory):
+    home = tmp_path_factory.mktemp("demo")
+    result = cli("demo", "--home", home)
+    assert result.returncode == 0, result.stderr
+    return home
+
+
+@pytest.fixture(scope="session")
+def odd_home(cli, tmp_path_factory):
+    home = tmp_path_factory.mktemp("odd")
+    write_odd_results(home)
+    result = cli("run", "--home", home, "--no-fit")
+    assert "broken.csv" in result.stderr and (home / "warehouse.duckdb").exists(), result.stderr
+    return home
+
+
+@pytest.fixture(scope="session")
+def empty_home(cli, tmp_path_factory):
+    home = tmp_path_factory.mktemp("empty")
+    result = cli("run", "--home", home, "--no-fit")
+    assert result.returncode == 0, result.stderr
+    return home
+
+
+# Not for the whole session: Playwright's event loop would stay in the way of later tests.
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if program is None:
+        stop = pytest.fail if os.environ.get("EVALSHAPE_REQUIRE_BROWSER") == "1" else pytest.skip
+        stop("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def open_reports(browser):
+    reports = {}
+    yield reports
+    for report in reports.values():
+        report.connection.close()
+
+
+@pytest.fixture
+def report_on(browser, open_reports):
+    """Opens the report that a home's run wrote. Any console error or request fails the test."""
+
+    def report_on(home):
+        if home not in open_reports:
+            open_reports[home] = Report(browser, home)
+        return open_reports[home]
+
+    yield report_on
+    problems = [problem for report in open_reports.values() for problem in report.take_problems()]
+    assert problems == []
+
+
+@pytest.fixture
+def demo(report_on, demo_home):
+    return report_on(demo_home)
+
+
+@pytest.fixture
+def odd(report_on, odd_home):
+    return report_on(odd_home)

@@ -1,0 +1,192 @@
+"""The page as a whole: the overview, links, odd data, markup, keyboard, phones and dark mode."""
+
+import pytest
+from report_support import MARKUP_BENCHMARK, MARKUP_MODELS, MARKUP_TEXT, TABS, percents
+
+SHOWN = {"abs": 0.00051}
+
+
+def test_alerts_come_first_and_changes_follow(demo):
+    page = demo.visit()
+    assert page.locator("main section").first.get_attribute("id") == "alerts"
+    alerts = demo.rows("SELECT kind, message FROM alerts WHERE state = 'open'")
+    assert demo.texts("#alerts h2") == [f"{len(alerts)} open alerts"]
+    for kind, message in alerts:
+        assert message.replace("`", "") in page.text_content(f"#alerts [data-kind={kind}]")
+    demo.show_all("changes")
+    changes = [message.replace("`", "") for (message,) in demo.rows("SELECT message FROM changes")]
+    shown = [text.split(". ", 1)[1] for text in demo.texts("#changes li")]
+    assert sorted(shown) == sorted(changes) != []
+
+
+def test_each_benchmark_has_a_row_that_matches_the_warehouse(demo):
+    page = demo.visit()
+    assert "Simulated data" in page.text_content(".banner")
+    cited = demo.cited_rows("benchmark-list")
+    assert page.locator("#benchmarks tbody tr").count() == len(cited) == 5
+    for expected in cited.itertuples():
+        row = page.locator("#benchmarks tr", has=page.get_by_text(expected.benchmark, exact=True))
+        name, _, floor, ceiling, best, _ = row.locator("td").all_text_contents()
+        assert name.count("simulated") == 2
+        assert percents(best) == pytest.approx([expected.best_score], **SHOWN)
+        if expected.benchmark == "simulated_scores_only":
+            low, high = percents(floor)
+            assert "bounds" in floor and "bounds" in ceiling
+            assert 0 <= expected.floor_min - low < 0.001 and 0 <= high - expected.floor_max < 0.001
+            continue
+        shares = [expected.floor_share, expected.ceiling_share]
+        assert percents(f"{floor} {ceiling}") == pytest.approx(shares, **SHOWN)
+        [(counts,)] = demo.rows(
+            "SELECT string_agg(n_questions, ', ' ORDER BY bin) FROM shape_histograms"
+            " WHERE benchmark = ? AND pool = 'all'",
+            expected.benchmark,
+        )
+        assert row.locator(".spark").get_attribute("aria-label").endswith(f": {counts}")
+
+
+def test_benchmarks_sort_and_filter(demo):
+    page = demo.visit()
+    by_best = demo.rows("SELECT benchmark FROM benchmarks ORDER BY best_score DESC, benchmark")
+    page.get_by_role("button", name="Best score").click()
+    assert [(name,) for name in demo.texts("#benchmarks a")] == by_best
+    page.get_by_role("button", name="Best score").click()
+    assert demo.texts("#benchmarks a")[0] == by_best[-1][0]
+    assert demo.texts("[aria-sort=ascending]") == ["Best score"]
+    page.fill("#search", "Saturated")
+    saturated = demo.rows("SELECT benchmark FROM alerts WHERE kind = 'saturation'")
+    assert [(name,) for name in demo.texts("#benchmarks a")] == saturated != []
+    page.fill("#search", "no such name")
+    assert page.get_by_text("Nothing matches.").is_visible()
+    page.fill("#search", "")
+
+
+def test_links_the_menu_and_the_back_button_lead_to_benchmarks(demo):
+    page = demo.visit()
+    page.click("#benchmarks >> text=simulated_saturating")
+    demo.wait_for("#simulated_saturating")
+    assert demo.texts("h1") == ["simulated_saturating"] and page.is_visible(".title .badge")
+    page.select_option("#jump", "simulated_scores_only")
+    demo.wait_for("#simulated_scores_only")
+    assert demo.texts(".tabs [aria-current=true]") == ["Leaderboard"]
+    page.go_back()
+    demo.wait_for("#simulated_saturating")
+    assert "no benchmark at that link" in demo.visit("gone").text_content("main")
+
+
+def test_the_keyboard_alone_reaches_a_benchmark_and_works_its_controls(demo):
+    page = demo.visit()
+
+    def tab_to(selector):
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if page.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    page.focus(".brand")
+    tab_to("a[href='#simulated_twin_with_floor']")
+    page.keyboard.press("Enter")
+    demo.wait_for("#simulated_twin_with_floor")
+    tab_to("#pool")
+    page.keyboard.press("ArrowDown")
+    assert "the 5 models" in demo.reading("outcome-map")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert "bare leaderboard shows only 50.0%" in demo.reading("outcome-map")
+
+
+def test_dark_mode_follows_the_system_and_the_switch(demo):
+    page = demo.visit("simulated_saturating")
+
+    def ink():
+        """The brightness of the page's text, and of the chart's."""
+        colours = [
+            page.locator(selector).first.evaluate(f"(node) => getComputedStyle(node).{name}")
+            for selector, name in (("h1", "color"), (".xtick text", "fill"))
+        ]
+        return [int(colour[4:].split(",")[0]) for colour in colours]
+
+    assert max(ink()) < 128
+    page.emulate_media(color_scheme="dark")
+    page.locator("#theme[aria-pressed=true]").wait_for()
+    assert min(ink()) > 128
+    page.click("#theme")
+    assert max(ink()) < 128
+
+
+def test_nothing_overflows_a_phone(demo, odd):
+    for report, benchmark in ((demo, "simulated_large_floor"), (odd, MARKUP_BENCHMARK)):
+        report.page.set_viewport_size({"width": 360, "height": 700})
+        for place in [(), *((benchmark, tab) for tab in TABS)]:
+            assert report.visit(*place).evaluate("document.documentElement.scrollWidth") <= 360
+        report.page.set_viewport_size({"width": 1280, "height": 1200})
+
+
+@pytest.mark.parametrize(
+    "benchmark",
+    [
+        "gaps",
+        "one_model",
+        "one_question",
+        "one_score",
+        "all_pass",
+        "partial_only",
+        MARKUP_BENCHMARK,
+    ],
+)
+def test_odd_benchmarks_render_and_their_sql_runs(odd, benchmark):
+    for tab in TABS:
+        page = odd.visit(benchmark, tab)
+        shown = page.inner_text("main")
+        assert not [word for word in ("undefined", "NaN", "null", "false") if word in shown]
+        readings, queries = odd.texts(".reading"), odd.texts(".sql pre")
+        assert len(readings) + len(odd.texts(".empty")) == len(odd.texts(".card")) > 0
+        assert all(reading.endswith(".") for reading in readings) and len(queries) == len(readings)
+        for query in queries:
+            odd.rows(query)
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "tab", "remedy"),
+    [
+        ("gaps", "shape", "models.csv with the columns model and date"),
+        ("gaps", "frontier", "models.csv with the columns benchmark, model and cost"),
+        ("gaps", "questions", "without --no-fit"),
+        ("all_pass", "leaderboard", "questions.csv with benchmark, question and cluster"),
+        ("one_model", "leaderboard", "Load a second model"),
+        ("one_score", "map", "Load per-question results"),
+    ],
+)
+def test_a_part_without_data_says_what_to_supply(odd, benchmark, tab, remedy):
+    assert remedy in odd.visit(benchmark, tab).inner_text("#panel")
+
+
+def test_an_empty_warehouse_says_how_to_start(report_on, empty_home):
+    shown = report_on(empty_home).visit().inner_text("main")
+    assert "No open alerts" in shown and "evalshape run PATH" in shown
+
+
+def test_markup_in_names_stays_text(odd):
+    page = odd.visit()
+    assert MARKUP_BENCHMARK in odd.texts("#benchmarks a")
+    assert "broken.csv" in page.inner_text("[data-kind=quarantine]")
+    for tab in TABS:
+        odd.visit(MARKUP_BENCHMARK, tab)
+        assert odd.texts("h1") == [MARKUP_BENCHMARK]
+        assert page.locator("main :is(img, script, u, svg a)").count() == 0
+    assert odd.texts("#floor-list .text") == [MARKUP_TEXT]
+    odd.visit(MARKUP_BENCHMARK, "leaderboard")
+    assert sorted(odd.texts("#leaders td.model")) == sorted(MARKUP_MODELS)
+    odd.visit(MARKUP_BENCHMARK, "map")
+    assert sorted(odd.texts(".ytick")) == sorted(MARKUP_MODELS)
+    page.hover(".nsewdrag", force=True)
+    assert page.text_content("#tooltip:visible strong") in MARKUP_MODELS
+
+
+def test_the_policy_stops_a_script_that_is_not_the_reports_own(odd):
+    page = odd.visit()
+    page.evaluate(
+        "() => { document.head.appendChild(document.createElement('script')).text = 'ran = 1' }"
+    )
+    assert page.evaluate("window.ran") is None
+    assert "Content Security Policy" in " ".join(odd.take_problems())

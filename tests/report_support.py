@@ -1,0 +1,129 @@
+"""Awkward results to report on, and a report open in a browser beside its warehouse."""
+
+import re
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+import evalshape
+
+TABS = ["map", "shape", "leaderboard", "frontier", "questions"]
+MARKUP_BENCHMARK = "it's <u>a/b</u> #1 100%"
+MARKUP_MODELS = [
+    "<img src=x onerror=alert(1)>",
+    "</script><script>alert(2)</script>",
+    "<b>bold</b> &amp; %{x}",
+    '<a href="#x">link</a>',
+    "-o'brien {{ 7*7 }} <!--",
+]
+MARKUP_TEXT = "<h1>Is 1 < 2?</h1>"
+
+
+def write_odd_results(home):
+    random = np.random.default_rng(0)
+    inbox = home / "inbox"
+    inbox.mkdir()
+
+    def cells(benchmark, scores, models=None):
+        n_models, n_questions = np.shape(scores)
+        frame = pd.DataFrame(
+            scores,
+            index=pd.Index(models or [f"m{at:03d}" for at in range(n_models)], name="model"),
+            columns=pd.Index([f"q{at:03d}" for at in range(n_questions)], name="question"),
+        )
+        return frame.stack().dropna().rename("score").reset_index().assign(benchmark=benchmark)
+
+    markup = random.integers(2, size=(5, 12)).astype(float)
+    markup[:, 0], markup[:, 1] = 0, 1
+    gaps = np.round(4 * random.beta(0.5, 0.5, (7, 30)) * np.linspace(1, 0.4, 7)[:, None]) / 4
+    gaps[:, 0], gaps[:, 1] = 0, 1
+    gaps[0, :2] = gaps[2:, 29] = gaps[5, 15:] = gaps[6, :15] = np.nan
+    gaps[2] = np.where(np.isnan(gaps[2]), np.nan, gaps[1])
+    # Every cell differs, so this is too large to carry whole.
+    large = random.random((210, 800)) ** random.uniform(0.3, 3, (210, 1))
+    large[:, :80], large[-12:, 80:400] = 0, np.nan
+    large[:, 400:] *= np.linspace(0.2, 1, 400)
+    large = np.c_[large, random.random((210, 100))]
+    tables = [
+        cells(MARKUP_BENCHMARK, markup, MARKUP_MODELS),
+        cells("gaps", gaps),
+        cells("large", large),
+        cells("one_model", [[1, 0, 1, 1]]),
+        cells("one_question", [[1], [0], [1]]),
+        cells("all_pass", np.ones((3, 5))),
+        cells("partial_only", [[1, 0, np.nan, np.nan], [np.nan, np.nan, 1, 1]]),
+    ]
+    pd.concat(tables).to_parquet(inbox / "results.parquet", index=False)
+    pd.DataFrame(
+        [(MARKUP_BENCHMARK, "q000", None, MARKUP_TEXT)]
+        + [("gaps", f"q{at:03d}", f"c{at % 7 // 2}", None) for at in range(24)],
+        columns=["benchmark", "question", "cluster", "text"],
+    ).to_csv(inbox / "questions.csv", index=False)
+    pd.DataFrame(
+        {"benchmark": MARKUP_BENCHMARK, "model": MARKUP_MODELS, "cost": [0, 2, 2, 5, None]}
+    ).assign(date="2025-01-01").to_csv(inbox / "models.csv", index=False)
+    (inbox / "leaderboard.csv").write_text(
+        "model,benchmark,score\nalone,one_score,40%\nstated,gaps,99%\n"
+    )
+    (inbox / "broken.csv").write_text("benchmark,model,question,score\nb,m,q,1\nb,m,r,<b>7</b>\n")
+    (home / "evalshape.toml").write_text('[pools]\nfirst = ["m000", "m001", "m002", "m20*"]\n')
+
+
+class Report:
+    def __init__(self, browser, home):
+        self.connection = evalshape.connect(home)
+        self.address = (home / "report.html").as_uri()
+        self.page = browser.new_page(viewport={"width": 1280, "height": 1200})
+        self._problems = []
+        self.page.on("console", lambda message: self._problems.append(message.text))
+        self.page.on("pageerror", lambda error: self._problems.append(error.stack))
+        self.page.on("request", self._note_request)
+        self.page.on("dialog", lambda dialog: (self._problems.append("dialog"), dialog.dismiss()))
+
+    def _note_request(self, request):
+        if not request.url.startswith(("data:", self.address)):
+            self._problems.append(f"requested {request.url}")
+
+    def take_problems(self):
+        problems, self._problems = self._problems, []
+        return problems
+
+    def visit(self, benchmark=None, tab="map"):
+        link = f"#{quote(benchmark, safe='')}/{tab}" if benchmark else ""
+        self.page.goto(self.address + (link or "#"))
+        self.wait_for(link)
+        return self.page
+
+    def wait_for(self, link):
+        self.page.locator(f'#view[data-address="{link}"]').wait_for()
+
+    def rows(self, query, *parameters):
+        return self.connection.execute(query, parameters).fetchall()
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def reading(self, figure):
+        return self.page.text_content(f"#{figure} .reading")
+
+    def cited_rows(self, figure):
+        """What the SQL under a figure gives."""
+        return self.connection.execute(self.page.text_content(f"#{figure} .sql pre")).df()
+
+    def traces(self, figure):
+        return self.page.locator(f"#{figure} .chart").evaluate(
+            "(chart) => chart.data.map(({ type, name, x, y, z }) => ({ type, name, x, y, z }))"
+        )
+
+    def show_all(self, figure):
+        while (more := self.page.locator(f"#{figure} .pager button:visible")).count():
+            more.first.dispatch_event("click")
+
+
+def numbers(text):
+    return [float(each.replace("−", "-")) for each in re.findall(r"−?\d+\.?\d*", text)]
+
+
+def percents(text):
+    return [float(each) / 100 for each in re.findall(r"(\d+\.\d)%", text)]
