@@ -42,19 +42,14 @@ def picture(table: str, connection: DuckDBPyConnection) -> str | None:
 
 def _outcomes(connection: DuckDBPyConnection) -> str | None:
     found = connection.execute(
-        """
-        SELECT benchmark, benchmark_key
-        FROM staging.model_keys JOIN staging.benchmark_keys USING (benchmark)
-        WHERE benchmark_key IN (SELECT benchmark_key FROM staging.keyed_outcomes)
-        GROUP BY ALL ORDER BY count(*) DESC, benchmark LIMIT 1"""
+        "SELECT benchmark FROM staging.model_keys GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 1"
     ).fetchone()
     if found is None:
         return None
     cells = connection.execute(
         f"""
         SELECT model_key, question_key, score FROM staging.keyed_outcomes
-        WHERE benchmark_key = $2
-            AND model_key IN (SELECT model_key FROM staging.model_keys WHERE benchmark = $1
+        WHERE model_key IN (SELECT model_key FROM staging.model_keys WHERE benchmark = $1
                 ORDER BY hash(model) LIMIT {_MOST_MODELS})
             AND question_key IN (SELECT question_key FROM staging.question_keys WHERE benchmark = $1
                 ORDER BY hash(question) LIMIT {_MOST_QUESTIONS})""",

@@ -26,7 +26,7 @@ const dominatorsOf = (entrant, entrants) =>
   entrants.filter((other) => other.rank <= entrant.rank && other.value <= entrant.value && (other.rank < entrant.rank || other.value < entrant.value));
 
 function frontierChart({ entrants, affordable, picked, dominators, limit, axisName, range }, width, onPick) {
-  const dots = (members, marker) => ({
+  const dots = (members, marker = {}) => ({
     type: "scatter",
     mode: "markers",
     ids: column(members, "model").map(String),
@@ -150,7 +150,7 @@ function ruleScoresFigure(benchmark) {
     { label: "Score", kind: "number", cell: (row) => element("b", {}, percent(row.score)) },
     { label: "Moved", kind: "number", cell: shift },
   ];
-  const table = pagedTable("rule-scores", columns, 6);
+  const table = pagedTable("rule-scores", columns, benchmark.rows("axes").length ? 6 : 12);
   const card = figure("weighted-scores", "The scores move", table);
   function update() {
     const { rule } = benchmark.choices;
@@ -191,8 +191,10 @@ function frontierTab(benchmark, rebuild) {
     return element("label", {}, element("input", { type: "radio", name: "rule", value: rule, checked: rule === choices.rule, onchange }), rule);
   };
   update();
+  // Without a frontier to draw, the scores take its place.
+  const [main, aside] = moving[0].update ? moving : moving.toReversed();
   return [
     controls(element("div", { class: "choices", role: "radiogroup", "aria-label": "Weighting rule" }, span("", "Weighting rule"), rules.map(button)), explanation),
-    element("div", { class: "cards with-aside" }, moving[0], element("div", { class: "stack" }, moving[1], fixedOutcomesFigure(benchmark))),
+    element("div", { class: "cards with-aside" }, main, element("div", { class: "stack" }, aside, fixedOutcomesFigure(benchmark))),
   ];
 }

@@ -66,9 +66,9 @@ async function followAddress() {
     scrollTo(0, 0);
   }
   shownBenchmark = benchmark;
-  if (benchmark) showTab(benchmark, tab);
   view.dataset.address = address;
   view.setAttribute("aria-busy", false);
+  if (benchmark) showTab(benchmark, tab);
 }
 
 function setDark(isDark) {

@@ -121,6 +121,26 @@ function regionMarks({ geometry, shares }) {
   };
 }
 
+/** Adds a line above the partial models, whose sorting starts afresh. */
+function withPartialMark({ models }, { shapes = [], annotations = [] }, isLabelled) {
+  const y = models.findIndex((model) => !isKnown(model.rank));
+  if (y <= 0) return { shapes, annotations };
+  const across = { xref: "paper", x0: 0, x1: 1, y0: y, y1: y };
+  const rule = { type: "line", ...across, line: { color: colour("text"), width: 1.5 } };
+  const label = {
+    text: "Below: partial models, not ranked",
+    font: { color: colour("text"), size: 11 },
+    bgcolor: colour("card"),
+    showarrow: false,
+    xref: "paper",
+    x: 1,
+    xanchor: "right",
+    y,
+    yanchor: "bottom",
+  };
+  return { shapes: [...shapes, rule], annotations: isLabelled ? [...annotations, label] : annotations };
+}
+
 function modelAxis({ pool: { models } }, width, canName) {
   const options = { range: [models.length, 0], showgrid: false, automargin: false };
   if (!canName || models.length > MOST_NAMED_ROWS) {
@@ -150,7 +170,7 @@ function mapFrame(benchmark, grid, height, { isAverages = () => false, isCompact
     if (isAverages()) {
       const xaxis = shareAxis("Average score", { range: [0, 1], automargin: false });
       const hover = (point) => describeRow(grid.rows[point.pointIndex]);
-      return { traces: [averagesTrace(grid)], layout: { margin, xaxis, yaxis }, hover };
+      return { traces: [averagesTrace(grid)], layout: { margin, xaxis, yaxis, ...withPartialMark(grid.pool, {}, true) }, hover };
     }
     const fixedrange = isCompact || !matchMedia("(pointer: fine)").matches;
     const n = grid.pool.shares.length;
@@ -162,7 +182,7 @@ function mapFrame(benchmark, grid, height, { isAverages = () => false, isCompact
         xaxis: { ...xaxis, fixedrange },
         yaxis: { ...yaxis, fixedrange },
         dragmode: fixedrange ? false : "zoom",
-        ...regionMarks(grid.pool),
+        ...withPartialMark(grid.pool, regionMarks(grid.pool), !isCompact),
       },
       hover: (point) => describeCell(benchmark, grid, ...point.pointIndex),
     };

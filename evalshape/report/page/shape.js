@@ -16,7 +16,7 @@ function histogramFigure(benchmark, pool, shape) {
     const ticks = [...new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(share * last)))];
     const [observed, bell] = [column(bins, "observed_share"), column(bins, "independent_share")];
     const tallest = Math.max(...observed);
-    const [peak, top] = [Math.max(...bell), 2.5 * tallest];
+    const [peak, top] = [Math.max(...bell), 4 * tallest];
     const cut = { x: bell.indexOf(peak), y: top, text: `peaks at ${percent(peak, 0)}`, showarrow: false, yanchor: "top", bgcolor: colour("card") };
     return {
       traces: [
@@ -119,7 +119,7 @@ function forecastNote(benchmark) {
   const goal = `the best five average ${percent(forecast.threshold, 0)}`;
   if (forecast.status === "saturated") return note(`Saturated: ${goal} or more, since ${forecast.date}.`);
   if (forecast.status === "withheld") return note("No saturation forecast: ", withCode(forecast.reason));
-  return note(`If the trend holds, ${goal} by ${forecast.date} (90% interval: ${forecast.date_low} to ${forecast.date_high ?? "over ten years away"}).`);
+  return note(`If the trend holds, ${goal} around ${month(forecast.date)} (90% interval: ${month(forecast.date_low)} to ${forecast.date_high ? month(forecast.date_high) : "over ten years away"}).`);
 }
 
 function historyFigure(benchmark) {

@@ -41,6 +41,9 @@ function boundsText(low, high) {
 
 const moment = (timestamp) => `${timestamp.slice(0, 10)} ${timestamp.slice(11, 16)} UTC`;
 
+const month = (date) =>
+  new Date(date).toLocaleDateString("en-US", { month: "long", year: "numeric", timeZone: "UTC" });
+
 const literal = (text) => `'${text.replaceAll("'", "''")}'`;
 
 const shellWord = (text) =>
