@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 PLAIN = "the of a which following value energy market cell theory is not and to in process rate 12"
@@ -65,9 +66,8 @@ def write_lm_eval(folder, kind, n_records, kilobytes=30):
 
 
 def write_inspect(path, n_samples):
-    """Runs under the peer's Python, so that Inspect itself writes the log."""
+    """Runs under the peer's Python. Inspect serialises each member; its own zip writer is slow."""
     from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec
-    from inspect_ai.log import write_eval_log as write
     from inspect_ai.model import ChatMessageAssistant, ChatMessageUser
     from inspect_ai.scorer import Score
 
@@ -94,7 +94,14 @@ def write_inspect(path, n_samples):
         model="acme/owl",
         config=EvalConfig(),
     )
-    write(EvalLog(status="success", eval=spec, samples=samples), path)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as log:
+        for sample in samples:
+            name = f"samples/{sample.id}_epoch_1.json"
+            log.writestr(name, sample.model_dump_json(exclude_none=True))
+        summaries = (sample.summary().model_dump_json(exclude_none=True) for sample in samples)
+        log.writestr("summaries.json", f"[{','.join(summaries)}]")
+        header = EvalLog(status="success", eval=spec)
+        log.writestr("header.json", header.model_dump_json(exclude_none=True))
 
 
 def with_evalshape(path):

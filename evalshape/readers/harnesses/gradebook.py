@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 
 from evalshape.readers.base import Dump
@@ -59,6 +61,18 @@ class Gradebook:
         dump.results = chain.from_iterable(sheet.tables() for sheet in sheets)
         dump.notes = list(dict.fromkeys(self._notes))
         return dump
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching a growing heap for some slows a large log."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def listing(names: Iterable[str], limit: int = 8) -> str:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.harnesses.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.gradebook import Gradebook, collector_paused, listing
 from evalshape.readers.harnesses.inspect_log import Log, Metric, Sample, StatedScore, load_log
 from evalshape.readers.harnesses.sheet import Sheet
 from evalshape.readers.harnesses.sniffing import has_keys, is_array, mentions
@@ -36,6 +36,7 @@ class InspectReader:
         )
         return Unit(file) if file.suffix == ".eval" or is_json_log else None
 
+    @collector_paused()
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         log, book = load_log(unit.file), Gradebook(options)
         if not log.eval.task.strip() or not log.eval.model.strip():
@@ -155,7 +156,11 @@ def _describe(sheet: Sheet, question: str, sample: Sample, cluster_key: str | No
     """Record what the question is, and return its content hash."""
     text, metadata = _input_text(sample.input), sample.metadata or {}
     cluster = metadata.get(cluster_key) if cluster_key else None
-    skill = next((metadata[key] for key in _SKILL_KEYS if isinstance(metadata.get(key), str)), None)
+    skill = None
+    for key in _SKILL_KEYS:
+        if isinstance(value := metadata.get(key), str):
+            skill = value
+            break
     sheet.describe(
         question, text=text, skill=skill, cluster=None if cluster is None else str(cluster)
     )

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from evalshape.errors import ReadError
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.harnesses.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.gradebook import Gradebook, collector_paused, listing
 from evalshape.readers.harnesses.lm_eval_records import SampleDecoder
 from evalshape.readers.harnesses.lm_eval_results import Results, state_scores
 from evalshape.readers.harnesses.lm_eval_samples import SamplesReader, first_document
@@ -39,6 +39,7 @@ class LmEvalReader:
             return Unit(file, context=(results,), identity=file.stem)
         return Unit(file, identity=f"{file.folder.name}/{file.stem}")
 
+    @collector_paused()
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         book = Gradebook(options)
         is_whole_run = not _is_samples(unit.file)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -36,6 +37,7 @@ class Document(msgspec.Struct, gc=False):
     distractor: Any = msgspec.field(default=None, name="Incorrect Answer 1")
 
 
+_first = itemgetter(0)
 _decode = msgspec.json.Decoder().decode
 _decode_document = msgspec.json.Decoder(Document).decode
 # Newer versions write each (log-likelihood, is greedy) pair as text.
@@ -84,13 +86,13 @@ class SamplesReader:
         question = f"{self._id_prefix}{sample.doc_id}"
         n_seen = self._n_seen.get(question, 0)
         self._n_seen[question] = n_seen + 1
-        filter_name = sample.filter or self._filter(n_seen)
+        suffix = metric_name("", sample.filter or self._filter(n_seen))
         scores, accuracy = {}, None
         for metric, field in self._decoder.metric_fields.items():
             value = getattr(sample, field)
             if type(value) is not float and (value := self._score(metric, value)) is UNSET:
                 continue
-            scores[metric_name(metric, filter_name)] = value
+            scores[metric + suffix] = value
             if metric == "acc":
                 accuracy = value
         content_hash, question_text = _identify(sample)
@@ -133,7 +135,7 @@ class SamplesReader:
             return ()
         if "acc_mutual_info" in self._decoder.metric_fields:  # half are asked without the question
             pairs = pairs[: len(pairs) // 2]
-        return [pair[0] for pair in pairs] if len(pairs) > 1 else ()
+        return list(map(_first, pairs)) if len(pairs) > 1 else ()
 
     def _right_choice(
         self,

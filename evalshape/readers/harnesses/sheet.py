@@ -63,7 +63,8 @@ class Sheet:
         self._is_error.append(is_error)
         self._reasons.append(missing_reason)
         self._right_choices.append(right_choice)
-        self._log_likelihoods.extend(log_likelihoods)
+        if log_likelihoods:
+            self._log_likelihoods.fromlist(list(log_likelihoods))
         self._choice_offsets.append(len(self._log_likelihoods))
         for metric, score in scores.items():
             column = self._scores.get(metric)
@@ -88,7 +89,7 @@ class Sheet:
 
     def spend(self, question: str, *, cost: object = None, seconds: object = None) -> None:
         """What one attempt took, in US dollars and seconds."""
-        if (dollars := finite(cost)) is not None and dollars >= 0:
+        if cost is not None and (dollars := finite(cost)) is not None and dollars >= 0:
             self._costs[question].append(dollars)
         if (latency := finite(seconds)) is not None and latency > 0:
             self._latencies.append(latency)
@@ -180,7 +181,8 @@ class Sheet:
         order = [*metrics, *self._ordered([stated.metric for stated in self._statements])]
         kept = [stated for stated in self._statements if stated.metric not in left_out]
         kept.sort(key=lambda stated: order.index(stated.metric))
-        is_pass_fail = {metric: self._is_pass_fail(metric) for metric in metrics}
+        stated_metrics = {stated.metric for stated in kept}.intersection(metrics)
+        is_pass_fail = {metric: self._is_pass_fail(metric) for metric in stated_metrics}
         checked = []
         for stated in kept:
             is_comparable = stated.is_comparable and not self._weighs_attempts(stated)

@@ -12,6 +12,7 @@ from decimal import Decimal
 FILE_TIME = r"\d{4}-\d\d-\d\dT\d\d[-:_]\d\d[-:_]\d\d(?:\.\d+)?"
 """An ISO time as lm-evaluation-harness and lighteval put it in file names."""
 
+_NUMBERS = (float, int)
 _PASS_FAIL_METRIC = re.compile(
     r"(?<![a-z])(acc|accuracy|p?q?em|match|resolved|correct|choice|includes|mc1)(?![a-z])", re.I
 )
@@ -22,7 +23,7 @@ _CORPUS_METRIC = re.compile(
 
 def finite(value: object) -> float | None:
     """A number or bool as a float; None for anything else, NaN included."""
-    if isinstance(value, int | float) and -1e300 < value < 1e300:
+    if isinstance(value, _NUMBERS) and -1e300 < value < 1e300:
         return float(value)
     return None
 

@@ -1,4 +1,6 @@
+import json
 import math
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
@@ -137,3 +139,15 @@ def test_the_system_names_the_solvers_and_settings_but_no_secret(tmp_path):
     log["plan"] = {"steps": [{"solver": "inspect_ai/chain_of_thought"}, {"solver": "generate"}]}
     run = Loaded(build.inspect_log(tmp_path / "a.eval", log, [sample(1, {"judge": "C"})])).run
     assert run.system == "reasoning_effort=low, solver=chain_of_thought+generate"
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_a_zip64_log_written_by_zipfile(tmp_path, monkeypatch, method):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
+    members = build.inspect_members(header(), [sample("é", {"judge": "C"})])
+    with zipfile.ZipFile(tmp_path / "a.eval", "w", method) as log:
+        log.comment = b"made by hand"
+        for name, content in members.items():
+            log.writestr(name, json.dumps(content))
+    assert b"PK\6\6" in (tmp_path / "a.eval").read_bytes()
+    assert Loaded(tmp_path).scores() == {"é": 1}
