@@ -12,6 +12,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
+from evalshape.errors import EvalshapeError
 from evalshape.settings import Settings
 from evalshape.warehouse import generations, inputs, sql_runner
 from evalshape.warehouse.catalog import Catalog, Table, source_descriptions
