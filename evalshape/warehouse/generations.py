@@ -8,10 +8,9 @@ import os
 import uuid
 from dataclasses import asdict, dataclass
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-import evalshape.assets
-import evalshape.sql
 from evalshape.atomic import flush_to_disk, replacing
 from evalshape.home import Home
 from evalshape.warehouse.store import checksum
@@ -38,8 +37,10 @@ class Generation:
 def code_digest() -> str:
     """Changes with evalshape's own files, so that an upgrade rebuilds rather than mixes."""
     digest = hashlib.sha256()
-    for package in (evalshape, evalshape.assets, evalshape.sql):
-        root = Path(str(package.__file__)).parent
+    for package in ("evalshape", "evalshape.assets", "evalshape.sql"):
+        spec = find_spec(package)
+        assert spec and spec.origin
+        root = Path(spec.origin).parent
         for folder, folders, files in os.walk(root):
             # An installed package holds these inside itself, and a checkout beside.
             folders[:] = sorted(set(folders) - {"__pycache__", "assets", "pipelines", "sql"})
