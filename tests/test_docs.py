@@ -1,0 +1,53 @@
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import typer
+
+import evalshape
+from evalshape.pipelines.cli import app
+from evalshape.settings import Settings
+from evalshape.warehouse.dictionary import as_markdown
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_data_dictionary_is_current():
+    assert (ROOT / "docs" / "data-dictionary.md").read_text() == as_markdown(), "run `make docs`"
+
+
+def test_every_command_flag_and_function_is_documented():
+    everywhere = "".join(page.read_text() for page in PAGES)
+    overview = (ROOT / "docs" / "commands.md").read_text()
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"`{name}" in overview
+        flags = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
+        assert [flag for flag in flags if flag not in everywhere] == [], name
+    assert [name for name in evalshape.__all__ if f"`{name}`" not in overview] == []
+
+
+def test_the_settings_in_the_docs_are_valid():
+    examples = [
+        text for page in PAGES for text in re.findall(r"```toml\n(.*?)```", page.read_text(), re.S)
+    ]
+    assert len(examples) >= 3
+    for example in examples:
+        settings = tomllib.loads(example)
+        if "project" not in settings:  # a plug-in's pyproject.toml
+            Settings.model_validate(settings)
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_notebook_functions_load_without_dagster():
+    script = "import sys; from evalshape import *; assert 'dagster' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
