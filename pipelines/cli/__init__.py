@@ -1,13 +1,21 @@
 """The command line. Command modules import heavy libraries only inside their commands."""
 
 import gc
-import pkgutil
 import sys
-from importlib import import_module
 
 import typer
 
 from evalshape.errors import EvalshapeError
+from evalshape.pipelines.cli import (
+    alert_commands,
+    compare_commands,
+    condense_commands,
+    frontier_commands,
+    query_commands,
+    report_commands,
+    run_commands,
+    serve_commands,
+)
 from evalshape.pipelines.cli.output import say
 
 app = typer.Typer(
@@ -17,9 +25,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _found in pkgutil.iter_modules(__path__):
-    if _found.name.endswith("_commands"):
-        app.add_typer(import_module(f"{__name__}.{_found.name}").commands)
+for _module in (
+    run_commands,
+    query_commands,
+    report_commands,
+    compare_commands,
+    frontier_commands,
+    condense_commands,
+    serve_commands,
+    alert_commands,
+):
+    app.add_typer(_module.commands)
 
 
 def program() -> None:

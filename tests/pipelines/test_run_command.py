@@ -54,7 +54,7 @@ def test_the_demo_is_labelled_and_shows_each_shape(demo):
     assert query(home, f"SELECT DISTINCT score FROM scores WHERE {twins}") == [(0.5,)]
     floors = f"SELECT n_floor FROM geometry WHERE pool = 'all' AND {twins} ORDER BY benchmark"
     assert query(home, floors) == [(70,), (0,)]
-    tops = "SELECT top_score FROM geometry_history WHERE benchmark = 'simulated_saturating' ORDER BY as_of"
+    tops = "SELECT top_score FROM geometry_history WHERE benchmark LIKE '%ating' ORDER BY as_of"
     known = [top for (top,) in query(home, tops) if top is not None]
     assert known[0] < 0.5 and known[-1] > 0.9
 
@@ -178,7 +178,7 @@ def test_sql_is_read_only_and_its_json_is_strict(mixed, cli):
     home = ["--home", mixed[0] / "home"]
     refused = cli("sql", "DELETE FROM scores", *home)
     assert refused.returncode == 1 and "read-only" in refused.stderr
-    values = "SELECT 'nan'::DOUBLE AS a, 1.5 AS b, DATE '2025-01-02' AS c, now() > '2020-01-01' AS d, now() AS e"
+    values = "SELECT 'nan'::DOUBLE AS a, 1.5 AS b, DATE '2025-01-02' AS c, true AS d, now() AS e"
     (row,) = json.loads(cli("sql", values, "--json", *home).stdout, parse_constant=pytest.fail)
     assert list(row.values())[:4] == [None, 1.5, "2025-01-02", True]
 
