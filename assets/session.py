@@ -26,8 +26,9 @@ from evalshape.settings import load_settings
 from evalshape.sources.fetch import Fetched, fetch_sources
 from evalshape.warehouse import generations
 from evalshape.warehouse.compaction import compact
+from evalshape.warehouse.format_version import check_format
 from evalshape.warehouse.intake import FileReport
-from evalshape.warehouse.store import Store, check_format
+from evalshape.warehouse.store import Store
 from evalshape.warehouse.workers import Workers
 
 if TYPE_CHECKING:

@@ -30,9 +30,24 @@ def execute(session: Session) -> None:
     """Run the job here, leaving no record in any Dagster instance."""
     resource = dg.ResourceDefinition.hardcoded_resource(session)
     job = pipeline_definitions(session.catalog, resource).resolve_job_def(JOB.name)
-    job.execute_in_process(
-        run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-        instance=_instance_without_memory(session.scratch),
+    try:
+        result = job.execute_in_process(
+            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+            instance=_instance_without_memory(session.scratch),
+        )
+    except BaseException as error:
+        if _is_interruption(error):
+            raise KeyboardInterrupt from None
+        raise
+    if not result.success:  # a step's error is raised, so this was Ctrl-C between two steps
+        raise KeyboardInterrupt
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """Dagster gives Ctrl-C a type of its own, and DuckDB may wrap that in another."""
+    names = ("DagsterExecutionInterruptedError", "InterruptException", "KeyboardInterrupt")
+    return error is not None and (
+        type(error).__name__ in names or _is_interruption(error.__context__ or error.__cause__)
     )
 
 

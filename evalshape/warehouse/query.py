@@ -10,6 +10,7 @@ import duckdb
 
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
+from evalshape.warehouse.format_version import check_format
 
 # Nothing phones home: DuckDB would otherwise download an extension that a query names.
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
@@ -22,6 +23,7 @@ def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnec
     Connect again to see a newer one.
     """
     located = Home.locate(home)
+    check_format(located)
     while True:
         generation = located.warehouse.resolve()
         try:

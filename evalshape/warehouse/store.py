@@ -11,9 +11,8 @@ from pathlib import Path
 from evalshape.atomic import flush_to_disk, replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
+from evalshape.warehouse.format_version import FORMAT_VERSION, check_format
 from evalshape.warehouse.ledger import FileVersion, Ledger
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -42,23 +41,6 @@ def checksum(path: Path) -> int:
         while block := file.read(1 << 20):
             value = zlib.crc32(block, value)
     return value
-
-
-def check_format(home: Home) -> None:
-    """Refuse a store that this version could misread or harm."""
-    marker = home.store / "format.json"
-    try:
-        version = json.loads(marker.read_bytes())["format"]
-        is_newer = version > FORMAT_VERSION
-    except FileNotFoundError:
-        return
-    except (ValueError, KeyError, TypeError):
-        raise EvalshapeError(f"{marker} is damaged. Restore it from a backup.") from None
-    if is_newer:
-        raise EvalshapeError(
-            f"{home.root} has store format {version}, and this evalshape knows formats up to"
-            f" {FORMAT_VERSION}. Nothing was changed. Upgrade evalshape to use this home."
-        )
 
 
 class Store:

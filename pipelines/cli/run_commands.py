@@ -31,7 +31,7 @@ def demo(
     from evalshape.pipelines.cli.summary import run_and_summarize
     from evalshape.pipelines.demo import SOURCE, write_demo
     from evalshape.pipelines.runner import Request
-    from evalshape.warehouse.store import check_format
+    from evalshape.warehouse.format_version import check_format
 
     located = Home.locate(home)
     check_format(located)

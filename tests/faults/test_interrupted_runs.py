@@ -118,6 +118,8 @@ def test_a_home_from_a_newer_version_is_left_alone(scenario):
     before = contents()
     assert scenario.run() == 1
     assert "format 99" in scenario.output and "Upgrade" in scenario.output
+    with pytest.raises(evalshape.EvalshapeError, match="format 99"):
+        evalshape.connect(scenario.home)
     assert contents() == before
 
 

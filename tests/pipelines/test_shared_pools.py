@@ -18,7 +18,8 @@ def test_counts_scores_and_errors_match_the_reference(loaded, reference):
             f"""SELECT {", ".join(columns)}
             FROM (FROM geometry WHERE benchmark = $1 AND pool = 'all'),
                 (SELECT count(*) AS n_outcomes FROM outcomes WHERE benchmark = $1),
-                (SELECT score, sem, clustered_sem FROM scores WHERE (benchmark, model) = ($1, $2))""",
+                (SELECT score, sem, clustered_sem FROM scores
+                    WHERE benchmark = $1 AND model = $2)""",
             benchmark,
             expected["model"],
         )
