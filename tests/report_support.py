@@ -96,7 +96,7 @@ class Report:
         return self.page
 
     def wait_for(self, link):
-        self.page.locator(f'#view[data-address="{link}"]').wait_for()
+        self.page.locator(f'#view[data-address="{link}"]').wait_for(state="attached")
 
     def rows(self, query, *parameters):
         return self.connection.execute(query, parameters).fetchall()

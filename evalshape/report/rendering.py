@@ -22,10 +22,13 @@ _SCRIPTS = (
     "paired.js",
     "overview.js",
     "summary.js",
+    "map_chart.js",
     "map.js",
     "shape.js",
+    "history.js",
     "leaderboard.js",
     "frontier.js",
+    "weighting.js",
     "questions.js",
     "main.js",
 )

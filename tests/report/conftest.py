@@ -39,9 +39,10 @@ def empty_home(cli, tmp_path_factory):
     return home
 
 
-# Not for the whole session: Playwright's event loop would stay in the way of later tests.
+# Dagster cannot share a thread with Playwright's event loop, so the homes are built first and the
+# browser closes with each module.
 @pytest.fixture(scope="module")
-def browser():
+def browser(demo_home, odd_home, empty_home):
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if program is None:
         stop = pytest.fail if os.environ.get("EVALSHAPE_REQUIRE_BROWSER") == "1" else pytest.skip

@@ -44,7 +44,7 @@ def test_the_map_draws_each_pools_outcomes(odd, pool):
     # The floor and the ceiling have colours of their own, and a missing cell has none.
     marked = frame.to_numpy() - (regions == "floor") + (regions == "ceiling")
     np.testing.assert_array_equal(drawn_cells(odd), marked)
-    assert odd.texts(".annotation-text") == [f"Ceiling: {n_ceiling}", f"Floor: {n_floor}"]
+    assert odd.texts(".annotation-text")[:2] == [f"Ceiling: {n_ceiling}", f"Floor: {n_floor}"]
 
 
 def test_hovering_and_arrow_keys_name_a_cell(odd):
@@ -166,7 +166,7 @@ def test_a_picked_pair_agrees_with_the_compare_command(request, cli, name, bench
         _, command, *arguments = pick_pair(report, *pair)
         expected = cli(command, "--home", home, "--json", *arguments).json()
         facts = report.page.locator("[data-fact]").evaluate_all(
-            "(facts) => Object.fromEntries(facts.map((fact) => [fact.dataset.fact, fact.innerText]))"
+            "(all) => Object.fromEntries(all.map((dd) => [dd.dataset.fact, dd.innerText]))"
         )
         low, high = facts.pop("interval").split(" to ")
         for side in ("only_a", "only_b"):

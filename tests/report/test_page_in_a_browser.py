@@ -178,7 +178,7 @@ def test_markup_in_names_stays_text(odd):
     odd.visit(MARKUP_BENCHMARK, "leaderboard")
     assert sorted(odd.texts("#leaders td.model")) == sorted(MARKUP_MODELS)
     odd.visit(MARKUP_BENCHMARK, "map")
-    assert sorted(odd.texts(".ytick")) == sorted(MARKUP_MODELS)
+    assert sorted(odd.texts(".ytick text")) == sorted(MARKUP_MODELS)
     page.hover(".nsewdrag", force=True)
     assert page.text_content("#tooltip:visible strong") in MARKUP_MODELS
 

@@ -2,14 +2,18 @@
 
 const tooltip = document.getElementById("tooltip");
 
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 /** Plotly reads some tags in labels. */
-const plainLabel = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const plainLabel = (text) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 function chartLibrary() {
   if (!window.Plotly?.react) {
-    document.head.append(element("script", {}, document.getElementById("chart-library").textContent));
+    document.head.append(
+      element("script", {}, document.getElementById("chart-library").textContent),
+    );
   }
   return window.Plotly;
 }
@@ -38,7 +42,11 @@ const line = (name, x, y, kind, options = {}) => ({
 });
 
 function showTooltip(lines, { clientX, clientY }) {
-  fill(tooltip, element("strong", {}, lines[0]), lines.slice(1).map((text) => element("div", {}, text)));
+  fill(
+    tooltip,
+    element("strong", {}, lines[0]),
+    lines.slice(1).map((text) => element("div", {}, text)),
+  );
   tooltip.hidden = false;
   const { width, height } = tooltip.getBoundingClientRect();
   const below = clientY + 16 + height < innerHeight;
@@ -55,7 +63,12 @@ function hideTooltip() {
  * {traces, layout, hover, click}, and calls it again when the width or the colours change.
  */
 function chart(label, height) {
-  const node = element("div", { class: "chart", role: "img", "aria-label": label, style: `height: ${height}px` });
+  const node = element("div", {
+    class: "chart",
+    role: "img",
+    "aria-label": label,
+    style: `height: ${height}px`,
+  });
   let [describe, shown, drawnWidth] = [];
   node.draw = (next) => {
     describe = next;
@@ -74,13 +87,24 @@ function chart(label, height) {
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       font: { family: getComputedStyle(node).fontFamily, size: 12, color: colour("muted") },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+      legend: {
+        orientation: "h",
+        x: 0,
+        y: 1.02,
+        yanchor: "bottom",
+        itemclick: false,
+        itemdoubleclick: false,
+      },
       hovermode: "closest",
       dragmode: false,
       ...shown.layout,
     };
     const traces = shown.traces.map((trace) => ({ hoverinfo: "none", ...trace }));
-    chartLibrary().react(node, traces, layout, { displayModeBar: false, showTips: false, doubleClick: "reset" });
+    chartLibrary().react(node, traces, layout, {
+      displayModeBar: false,
+      showTips: false,
+      doubleClick: "reset",
+    });
     if (isFirst) {
       node.on("plotly_hover", ({ points, event }) => showTooltip(shown.hover(points[0]), event));
       node.on("plotly_unhover", hideTooltip);

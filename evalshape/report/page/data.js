@@ -36,13 +36,17 @@ function readOutcomes(bytes, nQuestions) {
   const planeLength = Math.ceil((header.n_exact * nQuestions) / 8);
   const planes = Array.from({ length: header.n_planes }, () => take(planeLength));
   const binned = new Map(
-    header.binned.map(([pool, nRows, nColumns]) => [pool, { nRows, nColumns, means: take(nRows * nColumns) }]),
+    header.binned.map(([pool, nRows, nColumns]) => [
+      pool,
+      { nRows, nColumns, means: take(nRows * nColumns) },
+    ]),
   );
   /** NaN where the result is missing. Only for the first `nExact` models. */
   function score(model, question) {
     const cell = model * nQuestions + question;
     let level = 0;
-    for (let bit = 0; bit < planes.length; bit++) level |= ((planes[bit][cell >> 3] >> (cell & 7)) & 1) << bit;
+    for (let bit = 0; bit < planes.length; bit++)
+      level |= ((planes[bit][cell >> 3] >> (cell & 7)) & 1) << bit;
     return levels[level];
   }
   return { nExact: header.n_exact, binned, score };
@@ -53,10 +57,14 @@ async function openBenchmark(position) {
     const [tableBytes, outcomeBytes] = await Promise.all(
       ["tables", "outcomes"].map((part) => unpacked(`${part}-${position}`)),
     );
-    const tables = new Map(Object.entries(parsed(tableBytes)).map(([name, of]) => [name, recordsOf(of)]));
+    const tables = new Map(
+      Object.entries(parsed(tableBytes)).map(([name, of]) => [name, recordsOf(of)]),
+    );
     const rows = (table, equal = {}) => {
       const wanted = Object.entries(equal);
-      return (tables.get(table) ?? []).filter((row) => wanted.every(([key, value]) => row[key] === value));
+      return (tables.get(table) ?? []).filter((row) =>
+        wanted.every(([key, value]) => row[key] === value),
+      );
     };
     const summary = overview.benchmarks[position];
     const models = rows("models").map((model, at) => ({ ...model, position: at }));
@@ -85,10 +93,18 @@ function chosenPool(benchmark, pool = benchmark.choices.pool) {
     name: pool,
     geometry: benchmark.rows("geometry", { pool })[0],
     models: benchmark.measured.filter((model) => pool === "all" || members.has(model.position)),
-    shares: shares.sort((a, b) => place(a) - place(b) || b.pass_share - a.pass_share || a.question - b.question),
+    shares: shares.sort(
+      (a, b) => place(a) - place(b) || b.pass_share - a.pass_share || a.question - b.question,
+    ),
   };
 }
 
 /** Why an analysis has no rows, if the run said. */
 const statedReason = (benchmark, step) =>
   benchmark.rows("notices", { step, kind: "too_little_data" })[0]?.message;
+
+const column = (rows, name) => rows.map((row) => row[name]);
+
+const distinct = (rows, name) => [...new Set(column(rows, name))];
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -4,7 +4,8 @@ function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (isKnown(value) && value !== false) node.setAttribute(name, value === true ? "" : value);
+    else if (isKnown(value) && value !== false)
+      node.setAttribute(name, value === true ? "" : value);
   }
   return fill(node, ...children);
 }
@@ -27,6 +28,13 @@ const code = (text) => element("code", {}, text);
 const withCode = (message) =>
   message.split(/`([^`]+)`/).map((part, at) => (at % 2 ? code(part) : part));
 
+/** A long name that wraps after its separators, not in mid-word. */
+const wrapping = (name) =>
+  span(
+    "",
+    name.split(/(?<=[_/])/).map((part) => [part, element("wbr")]),
+  );
+
 const linkTo = (name, tab) => `#${encodeURIComponent(name)}${tab ? `/${tab}` : ""}`;
 
 const simulatedBadge = (row) => row.is_simulated && span("badge", "simulated");
@@ -35,7 +43,9 @@ const legend = (...entries) =>
   element(
     "ul",
     { class: "legend" },
-    entries.filter(Boolean).map(([kind, label]) => element("li", {}, span(`swatch ${kind}`), label)),
+    entries
+      .filter(Boolean)
+      .map(([kind, label]) => element("li", {}, span(`swatch ${kind}`), label)),
   );
 
 const sqlDisclosure = (sql) =>
@@ -50,7 +60,14 @@ const sqlDisclosure = (sql) =>
 function figure(id, title, ...content) {
   const reading = element("p", { class: "reading", "aria-live": "polite" });
   const source = sqlDisclosure("");
-  const node = element("section", { id, class: "card" }, element("h2", {}, title), reading, content, source);
+  const node = element(
+    "section",
+    { id, class: "card" },
+    element("h2", {}, title),
+    reading,
+    content,
+    source,
+  );
   node.say = (sentence, sql) => {
     fill(reading, sentence);
     fill(source.lastChild, `${sql};`);
@@ -137,7 +154,9 @@ function pagedTable(id, columns, pageSize) {
     element(
       "tr",
       {},
-      columns.map(({ cell, kind, label }) => element("td", { class: kind, "data-label": label }, cell(row))),
+      columns.map(({ cell, kind, label }) =>
+        element("td", { class: kind, "data-label": label }, cell(row)),
+      ),
     );
   const headings = columns.map(({ label, heading, kind }) =>
     element("th", { scope: "col", class: kind }, heading ?? label),
@@ -153,9 +172,16 @@ function track(low, high, point, { kind = "" } = {}) {
   return element(
     "span",
     { class: `track ${kind}`, "aria-hidden": "true" },
-    isKnown(low) && element("i", { class: "interval", style: `left: ${place(low)}; right: ${place(1 - high)}` }),
+    isKnown(low) &&
+      element("i", { class: "interval", style: `left: ${place(low)}; right: ${place(1 - high)}` }),
     isKnown(point) && element("i", { class: "point", style: `left: ${place(point)}` }),
   );
 }
 
-const trackScale = (...labels) => span("track-scale", labels.map((label) => span("", label)));
+const trackScale = (...labels) =>
+  span(
+    "track-scale",
+    labels.map((label) => span("", label)),
+  );
+
+const cards = (...figures) => element("div", { class: "cards" }, figures);

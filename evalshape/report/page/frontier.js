@@ -1,31 +1,42 @@
-// Weighting rules, and the frontier of score against cost.
+// The frontier of score against cost.
 
-const RULES = {
-  equal: "Every question counts the same.",
-  balanced: "Each region (floor, hard, middle, easy, ceiling) counts the same.",
-  separating: "A question counts as much as models differ on it.",
-  target: "Questions count by your own weights.",
-};
-const NEEDS_COSTS = "No complete model has a cost. Load a `models.csv` with the columns `benchmark`, `model` and `cost` to see which models are worth their price.";
-
-const distinct = (rows, name) => [...new Set(column(rows, name))];
+const NEEDS_COSTS =
+  "No complete model has a cost. Load a `models.csv` with the columns `benchmark`, `model` and `cost` to see which models are worth their price.";
 
 /** The models that have a value on the chosen axis, best first and then cheapest first. */
 function entrantsOf(benchmark, rule, axisName) {
-  const valueOf = new Map(benchmark.rows("axes", { axis: axisName }).map((row) => [row.model, row.value]));
-  const standingOf = new Map(benchmark.rows("frontiers", { rule, axis: axisName }).map((row) => [row.model, row]));
+  const valueOf = new Map(
+    benchmark.rows("axes", { axis: axisName }).map((row) => [row.model, row.value]),
+  );
+  const standingOf = new Map(
+    benchmark.rows("frontiers", { rule, axis: axisName }).map((row) => [row.model, row]),
+  );
   return benchmark
     .rows("weighted_scores", { rule })
     .filter((row) => valueOf.has(row.model))
-    .map((row) => ({ ...standingOf.get(row.model), ...row, name: benchmark.models[row.model].name, value: valueOf.get(row.model) }))
+    .map((row) => ({
+      ...standingOf.get(row.model),
+      ...row,
+      name: benchmark.models[row.model].name,
+      value: valueOf.get(row.model),
+    }))
     .sort((a, b) => a.rank - b.rank || a.value - b.value);
 }
 
 // By rank, which knows the ties that rounded scores would blur.
 const dominatorsOf = (entrant, entrants) =>
-  entrants.filter((other) => other.rank <= entrant.rank && other.value <= entrant.value && (other.rank < entrant.rank || other.value < entrant.value));
+  entrants.filter(
+    (other) =>
+      other.rank <= entrant.rank &&
+      other.value <= entrant.value &&
+      (other.rank < entrant.rank || other.value < entrant.value),
+  );
 
-function frontierChart({ entrants, affordable, picked, dominators, limit, axisName, range }, width, onPick) {
+function frontierChart(
+  { entrants, affordable, picked, dominators, limit, axisName, range },
+  width,
+  onPick,
+) {
   const dots = (members, marker = {}) => ({
     type: "scatter",
     mode: "markers",
@@ -35,7 +46,10 @@ function frontierChart({ entrants, affordable, picked, dominators, limit, axisNa
     customdata: column(members, "model"),
     marker,
   });
-  const ring = (members, symbol, kind, size) => ({ ...dots(members.filter(Boolean), { symbol, size, color: colour(kind), line: { width: 2 } }), hoverinfo: "skip" });
+  const ring = (members, symbol, kind, size) => ({
+    ...dots(members.filter(Boolean), { symbol, size, color: colour(kind), line: { width: 2 } }),
+    hoverinfo: "skip",
+  });
   const frontier = entrants.filter((entrant) => entrant.on_frontier).reverse();
   const values = column(entrants, "value").sort((a, b) => a - b);
   const isLog = values[0] > 0 && values.at(-1) > 20 * values[0];
@@ -44,53 +58,111 @@ function frontierChart({ entrants, affordable, picked, dominators, limit, axisNa
   const either = (on, off) => entrants.map((entrant) => (entrant.on_frontier ? on : off));
   return {
     traces: [
-      { ...dots(frontier), mode: "lines", line: { color: colour("pass"), shape: "hv", width: 2, simplify: false }, hoverinfo: "skip" },
-      dots(entrants, { color: either(colour("pass"), colour("thin")), size: either(11, small ? 4 : 8), symbol: either("diamond", "circle"), opacity: 1, line: { width: 0 } }),
+      {
+        ...dots(frontier),
+        mode: "lines",
+        line: { color: colour("pass"), shape: "hv", width: 2, simplify: false },
+        hoverinfo: "skip",
+      },
+      dots(entrants, {
+        color: either(colour("pass"), colour("thin")),
+        size: either(11, small ? 4 : 8),
+        symbol: either("diamond", "circle"),
+        opacity: 1,
+        line: { width: 0 },
+      }),
       ring(dominators, "circle-open", "text", small ? 6 : 15),
       ring([picked], "square-open", "text", 20),
       ring([affordable], "star-open", "floor", 26),
     ],
     layout: {
       showlegend: false,
-      xaxis: axis(`${capitalised(axisName)}${isLog ? " (log scale)" : ""}: less is better`, isLog ? { type: "log", dtick: values.at(-1) > 300 * values[0] || width < 500 ? 1 : "D2", minorloglabels: "complete" } : { type: "linear" }),
+      xaxis: axis(
+        `${capitalised(axisName)}${isLog ? " (log scale)" : ""}: less is better`,
+        isLog
+          ? {
+              type: "log",
+              dtick: values.at(-1) > 300 * values[0] || width < 500 ? 1 : "D2",
+              minorloglabels: "complete",
+            }
+          : { type: "linear" },
+      ),
       yaxis: shareAxis("Weighted score", { range }),
-      shapes: isInView ? [{ type: "line", x0: limit, x1: limit, yref: "paper", y0: 0, y1: 1, line: { color: colour("floor"), dash: "dash", width: 2 } }] : [],
+      shapes: isInView
+        ? [
+            {
+              type: "line",
+              x0: limit,
+              x1: limit,
+              yref: "paper",
+              y0: 0,
+              y1: 1,
+              line: { color: colour("floor"), dash: "dash", width: 2 },
+            },
+          ]
+        : [],
     },
     hover: ({ customdata }) => {
-      const { name, score, rank, value, on_frontier: isOn, frontier_chance: chance } = entrants.find((entrant) => entrant.model === customdata);
+      const {
+        name,
+        score,
+        rank,
+        value,
+        on_frontier: isOn,
+        frontier_chance: chance,
+      } = entrants.find((entrant) => entrant.model === customdata);
       const steadiness = isKnown(chance) ? [`On it in ${percent(chance, 0)} of resamplings`] : [];
-      return [name, `${percent(score)}, rank ${count(rank)}`, `${capitalised(axisName)} ${amount(value)}`, isOn ? "On the frontier" : "Off the frontier", ...steadiness];
+      return [
+        name,
+        `${percent(score)}, rank ${count(rank)}`,
+        `${capitalised(axisName)} ${amount(value)}`,
+        isOn ? "On the frontier" : "Off the frontier",
+        ...steadiness,
+      ];
     },
     click: ({ customdata }) => onPick(customdata),
   };
 }
 
-const entrantText = ({ name, score, value }, axisName) => `${name} (${percent(score)}, ${axisName} ${amount(value)})`;
+const entrantText = ({ name, score, value }, axisName) =>
+  `${name} (${percent(score)}, ${axisName} ${amount(value)})`;
 
 function affordableText({ limit, affordable, axisName }) {
   if (!isKnown(limit)) return `Set a ${axisName} limit to mark the best model within it.`;
-  return affordable ? `Best within the limit: ${entrantText(affordable, axisName)}.` : `No model is known to have a ${axisName} of ${amount(limit)} or less.`;
+  return affordable
+    ? `Best within the limit: ${entrantText(affordable, axisName)}.`
+    : `No model is known to have a ${axisName} of ${amount(limit)} or less.`;
 }
 
 function dominanceText({ picked, dominators, axisName }) {
   if (!picked) return note("Select a model, here or in the chart, to see what dominates it.");
   const name = entrantText(picked, axisName);
-  if (!dominators.length) return element("p", {}, `Nothing dominates ${name}: it is on the frontier.`);
+  if (!dominators.length)
+    return element("p", {}, `Nothing dominates ${name}: it is on the frontier.`);
   return [
-    element("p", {}, `${name} is dominated by ${plural(dominators.length, "model")}, as good or better on both counts:`),
+    element(
+      "p",
+      {},
+      `${name} is dominated by ${plural(dominators.length, "model")}, as good or better on both counts:`,
+    ),
     pagedList(dominators, (entrant) => entrantText(entrant, axisName), 5),
   ];
 }
 
 function frontierFigure(benchmark, rebuild) {
   const { choices } = benchmark;
-  const axes = distinct(benchmark.rows("axes"), "axis").sort((a, b) => (b === "cost") - (a === "cost"));
+  const axes = distinct(benchmark.rows("axes"), "axis").sort(
+    (a, b) => (b === "cost") - (a === "cost"),
+  );
   if (!axes.length) return emptyFigure("frontier", "Frontier", NEEDS_COSTS);
   const axisName = (choices.axis ??= axes[0]);
   const known = benchmark.rows("axes", { axis: axisName });
   // One range for all rules, so that it is the models that move.
   const entered = new Set(column(known, "model"));
-  const scores = column(benchmark.rows("weighted_scores").filter((row) => entered.has(row.model)), "score").sort((a, b) => a - b);
+  const scores = column(
+    benchmark.rows("weighted_scores").filter((row) => entered.has(row.model)),
+    "score",
+  ).sort((a, b) => a - b);
   const padding = 0.02 + 0.05 * (scores.at(-1) - scores[0]);
   const range = [Math.max(-0.03, scores[0] - padding), Math.min(1.04, scores.at(-1) + padding)];
 
@@ -98,22 +170,53 @@ function frontierFigure(benchmark, rebuild) {
     Object.assign(choices, changes);
     refresh();
   };
-  const limitBox = element("input", { id: "limit", type: "number", step: "any", placeholder: "none", value: choices.limit, oninput: () => choose({ limit: limitBox.valueAsNumber }) });
-  const options = [[null, "None"], ...known.map(({ model }) => [model, benchmark.models[model].name])];
-  const picker = selector("picked", "Model", options, choices.picked, (picked) => choose({ picked }));
-  const axisPicker = axes.length > 1 && selector("axis", "Against", axes.map((name) => [name, name]), axisName, (next) => choose({ axis: next, limit: null, picked: null }, rebuild));
+  const limitBox = element("input", {
+    id: "limit",
+    type: "number",
+    step: "any",
+    placeholder: "none",
+    value: choices.limit,
+    oninput: () => choose({ limit: limitBox.valueAsNumber }),
+  });
+  const options = [
+    [null, "None"],
+    ...known.map(({ model }) => [model, benchmark.models[model].name]),
+  ];
+  const picker = selector("picked", "Model", options, choices.picked, (picked) =>
+    choose({ picked }),
+  );
+  const axisPicker =
+    axes.length > 1 &&
+    selector(
+      "axis",
+      "Against",
+      axes.map((name) => [name, name]),
+      axisName,
+      (next) => choose({ axis: next, limit: null, picked: null }, rebuild),
+    );
   const plot = chart("Score against cost, with the Pareto frontier", 380);
-  const [best, dominance] = ["affordable", "dominance"].map((id) => element("div", { id, class: "answer", "aria-live": "polite" }));
+  const [best, dominance] = ["affordable", "dominance"].map((id) =>
+    element("div", { id, class: "answer", "aria-live": "polite" }),
+  );
   const nUnknown = benchmark.rows("weighted_scores", { rule: "equal" }).length - known.length;
   const card = figure(
     "frontier",
     "Frontier",
     controls(axisPicker, labelled(`${capitalised(axisName)} limit`, limitBox), picker),
-    legend(["pass diamond", "On the frontier"], ["thin dot", "Dominated"], ["star", "Best within the limit"], ["square", "Selected"], ["ring", "Dominates it"]),
+    legend(
+      ["pass diamond", "On the frontier"],
+      ["thin dot", "Dominated"],
+      ["star", "Best within the limit"],
+      ["square", "Selected"],
+      ["ring", "Dominates it"],
+    ),
     plot,
     best,
     dominance,
-    nUnknown > 0 && note(`Left out: ${plural(nUnknown, "model")} with no known ${axisName}. Unknown is not zero.`),
+    nUnknown > 0 &&
+      note(
+        `Left out: ${plural(nUnknown, "model")} with no known ${axisName}. Unknown is not zero.`,
+      ),
     !axes.includes("cost") && note(withCode(NEEDS_COSTS)),
   );
   function update() {
@@ -121,80 +224,33 @@ function frontierFigure(benchmark, rebuild) {
     const entrants = entrantsOf(benchmark, rule, axisName);
     const picked = entrants.find((entrant) => entrant.model === choices.picked);
     const affordable = isKnown(limit) ? entrants.find((entrant) => entrant.value <= limit) : null;
-    const state = { entrants, affordable, picked, dominators: picked ? dominatorsOf(picked, entrants) : [], limit, axisName, range };
-    picker.lastChild.selectedIndex = Math.max(0, options.findIndex(([model]) => model === choices.picked));
+    const state = {
+      entrants,
+      affordable,
+      picked,
+      dominators: picked ? dominatorsOf(picked, entrants) : [],
+      limit,
+      axisName,
+      range,
+    };
+    picker.lastChild.selectedIndex = Math.max(
+      0,
+      options.findIndex(([model]) => model === choices.picked),
+    );
     plot.draw((width) => frontierChart(state, width, (model) => choose({ picked: model })));
     fill(best, element("p", { class: isKnown(limit) ? null : "note" }, affordableText(state)));
     fill(dominance, dominanceText(state));
     const nOn = entrants.filter((entrant) => entrant.on_frontier).length;
     card.say(
       `Under the ${rule} rule, ${count(nOn)} of ${plural(entrants.length, "model")} ${nOn === 1 ? "is" : "are"} on the frontier; any other is matched or beaten at the same ${axisName} or less.`,
-      querySql(benchmark, "model, score, value, on_frontier, frontier_chance, dominated_by", "frontiers", { rule, axis: axisName }, "score DESC, value"),
+      querySql(
+        benchmark,
+        "model, score, value, on_frontier, frontier_chance, dominated_by",
+        "frontiers",
+        { rule, axis: axisName },
+        "score DESC, value",
+      ),
     );
   }
   return Object.assign(card, { update });
-}
-
-function ruleReading(benchmark, rule, rows) {
-  const leader = `${benchmark.models[rows[0].model].name} is listed first with ${percent(rows[0].score)}`;
-  if (rule === "equal") return `With equal weights, as on the usual leaderboard, ${leader}.`;
-  const nMoved = rows.filter((row) => row.rank_shift).length;
-  return `Under the ${rule} rule, ${leader}, and ${count(nMoved)} of ${plural(rows.length, "model")} change rank.`;
-}
-
-function ruleScoresFigure(benchmark) {
-  const shift = ({ rank_shift: places }) => (places ? `${places > 0 ? "▲" : "▼"} ${count(Math.abs(places))}` : "–");
-  const columns = [
-    { label: "Rank", kind: "rank", cell: (row) => count(row.rank) },
-    { label: "Model", kind: "model", cell: (row) => benchmark.models[row.model].name },
-    { label: "Score", kind: "number", cell: (row) => element("b", {}, percent(row.score)) },
-    { label: "Moved", kind: "number", cell: shift },
-  ];
-  const table = pagedTable("rule-scores", columns, benchmark.rows("axes").length ? 6 : 12);
-  const card = figure("weighted-scores", "The scores move", table);
-  function update() {
-    const { rule } = benchmark.choices;
-    const rows = benchmark.rows("weighted_scores", { rule });
-    table.show(rows);
-    card.say(ruleReading(benchmark, rule, rows), querySql(benchmark, "rank, model, score, sem, rank_shift", "weighted_scores", { rule }, "rank NULLS LAST, model"));
-  }
-  return Object.assign(card, { update });
-}
-
-function fixedOutcomesFigure(benchmark) {
-  if (!benchmark.outcomes) return emptyFigure("fixed-outcomes", "Other rules", NEEDS_OUTCOMES);
-  const pool = chosenPool(benchmark, "all");
-  const grid = gridOf(benchmark, pool);
-  return figure("fixed-outcomes", "The outcomes stay", mapFrame(benchmark, grid, 200, { isCompact: true }), binningNote(grid)).say(
-    `Every rule weighs these same results of ${plural(pool.models.length, "model")} on ${plural(pool.shares.length, "question")}.`,
-    outcomesSql(benchmark, pool, false),
-  );
-}
-
-function frontierTab(benchmark, rebuild) {
-  const { choices } = benchmark;
-  const rules = distinct(benchmark.rows("weighted_scores"), "rule").sort((a, b) => (b === "equal") - (a === "equal"));
-  if (!rules.length) return emptyFigure("frontier", "Frontier", "Only models that answered 90% of the questions are ranked, and none has. Load a full run.");
-  choices.rule ??= rules[0];
-  const moving = [frontierFigure(benchmark, rebuild), ruleScoresFigure(benchmark)];
-  const explanation = note();
-  const hint = benchmark.outcomes && !rules.some((rule) => rule.startsWith("target")) && " For a `target` rule, add a `weight` column to `questions.csv`.";
-  function update() {
-    fill(explanation, RULES[choices.rule] ?? "Skills count by this mix in your settings.", hint && withCode(hint));
-    moving.forEach((card) => card.update?.());
-  }
-  const button = (rule) => {
-    const onchange = () => {
-      choices.rule = rule;
-      update();
-    };
-    return element("label", {}, element("input", { type: "radio", name: "rule", value: rule, checked: rule === choices.rule, onchange }), rule);
-  };
-  update();
-  // Without a frontier to draw, the scores take its place.
-  const [main, aside] = moving[0].update ? moving : moving.toReversed();
-  return [
-    controls(element("div", { class: "choices", role: "radiogroup", "aria-label": "Weighting rule" }, span("", "Weighting rule"), rules.map(button)), explanation),
-    element("div", { class: "cards with-aside" }, main, element("div", { class: "stack" }, aside, fixedOutcomesFigure(benchmark))),
-  ];
 }

@@ -3,14 +3,21 @@
 const pText = (p) => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
 
 const modelOptions = (models) =>
-  models.map((model) => [model.position, `${isKnown(model.rank) ? `${model.rank}. ` : ""}${model.name}`]);
+  models.map((model) => [
+    model.position,
+    `${isKnown(model.rank) ? `${model.rank}. ` : ""}${model.name}`,
+  ]);
 
 function pairVerdict(a, b, pair) {
   const [ahead, behind] = pair.difference < 0 ? [b, a] : [a, b];
   const lead = `${points(Math.abs(pair.difference), pairDigits(pair))} points`;
   const shared = `on ${count(pair.n)} shared questions`;
-  if (pair.p < 0.05) return `${ahead.name} is better than ${behind.name} by ${lead} ${shared} (${pText(pair.p)}).`;
-  const gap = Math.abs(pair.difference) > 1e-9 ? `${ahead.name} leads ${behind.name} by ${lead}` : `${a.name} and ${b.name} tie`;
+  if (pair.p < 0.05)
+    return `${ahead.name} is better than ${behind.name} by ${lead} ${shared} (${pText(pair.p)}).`;
+  const gap =
+    Math.abs(pair.difference) > 1e-9
+      ? `${ahead.name} leads ${behind.name} by ${lead}`
+      : `${a.name} and ${b.name} tie`;
   const reason =
     pair.unclusteredP < 0.05
       ? `but with ${pair.clusters.nClusters} clusters of related questions that may be chance`
@@ -39,13 +46,19 @@ function pairDetails(pair) {
     element(
       "dl",
       { class: "facts" },
-      facts.filter(Boolean).map(([id, label, value]) => [element("dt", {}, label), element("dd", { "data-fact": id }, value)]),
+      facts
+        .filter(Boolean)
+        .map(([id, label, value]) => [
+          element("dt", {}, label),
+          element("dd", { "data-fact": id }, value),
+        ]),
     ),
   ];
 }
 
 function pairSql(benchmark, a, b) {
-  const rows = (model) => `(FROM outcomes WHERE benchmark = ${literal(benchmark.name)} AND model = ${literal(model.name)})`;
+  const rows = (model) =>
+    `(FROM outcomes WHERE benchmark = ${literal(benchmark.name)} AND model = ${literal(model.name)})`;
   return `SELECT count(*) AS n_questions, avg(a.score - b.score) AS difference,
     stddev_samp(a.score - b.score) / sqrt(count(*)) AS paired_sem, corr(a.score, b.score) AS correlation
 FROM ${rows(a)} AS a
@@ -56,7 +69,12 @@ function comparisonFigure(benchmark, onPick) {
   const { measured, choices, outcomes } = benchmark;
   const title = "Paired comparison";
   if (!outcomes) return emptyFigure("comparison", title, NEEDS_OUTCOMES);
-  if (measured.length < 2) return emptyFigure("comparison", title, "Load a second model's results on the same questions to compare the two.");
+  if (measured.length < 2)
+    return emptyFigure(
+      "comparison",
+      title,
+      "Load a second model's results on the same questions to compare the two.",
+    );
   choices.pair ??= [0, 1];
   const pick = (side, position) => {
     // Picking the other side's model swaps the two.
@@ -66,7 +84,13 @@ function comparisonFigure(benchmark, onPick) {
     onPick();
   };
   const pickers = ["a", "b"].map((letter, side) =>
-    selector(`model-${letter}`, letter.toUpperCase(), modelOptions(measured), choices.pair[side], (position) => pick(side, position)),
+    selector(
+      `model-${letter}`,
+      letter.toUpperCase(),
+      modelOptions(measured),
+      choices.pair[side],
+      (position) => pick(side, position),
+    ),
   );
   const body = element("div");
   const card = figure("comparison", title, element("div", { class: "pickers" }, pickers), body);
@@ -76,8 +100,15 @@ function comparisonFigure(benchmark, onPick) {
     const isCarried = Math.max(...choices.pair) < outcomes.nExact;
     const pair = isCarried && comparePair(benchmark, ...choices.pair);
     let reading = `To stay small, this file holds the answers of the first ${plural(outcomes.nExact, "model")} only, so run the command below for this pair.`;
-    if (isCarried) reading = pair ? pairVerdict(a, b, pair) : `${a.name} and ${b.name} share under two questions: run both on the same ones.`;
-    fill(body, pair && pairDetails(pair), note(code(commandLine("compare", benchmark.name, a.name, b.name))));
+    if (isCarried)
+      reading = pair
+        ? pairVerdict(a, b, pair)
+        : `${a.name} and ${b.name} share under two questions: run both on the same ones.`;
+    fill(
+      body,
+      pair && pairDetails(pair),
+      note(code(commandLine("compare", benchmark.name, a.name, b.name))),
+    );
     card.say(reading, pairSql(benchmark, a, b));
   }
   update();
@@ -96,7 +127,9 @@ function leaderboardReading(benchmark) {
   const score = `${percent(best.score)} (95% interval ${percent(best.ci_low)} to ${percent(best.ci_high)})`;
   const nRivals = contenders(benchmark).length - 1;
   if (nRivals < 0) return `${best.name} is the only complete model, and scores ${score}.`;
-  const rivals = nRivals ? `but ${plural(nRivals, "other model")} could be first` : "and no other model could be first";
+  const rivals = nRivals
+    ? `but ${plural(nRivals, "other model")} could be first`
+    : "and no other model could be first";
   return `${best.name} is listed first with ${score}, ${rivals}.`;
 }
 
@@ -106,7 +139,9 @@ function clusterNote({ questions }) {
     "A rank range is the 95% interval of a model's true rank. ",
     nClusters > 1
       ? `Intervals allow for ${count(nClusters)} clusters of related questions.`
-      : withCode("Questions are taken as independent. If some are related, load a `questions.csv` with `benchmark`, `question` and `cluster`."),
+      : withCode(
+          "Questions are taken as independent. If some are related, load a `questions.csv` with `benchmark`, `question` and `cluster`.",
+        ),
   );
 }
 
@@ -125,26 +160,53 @@ function measuredFigure(benchmark, comparison) {
         letter,
       ),
     );
-  const partial = (model) => `partial: ${count(model.n_questions)} of ${plural(benchmark.questions.length, "question")}`;
+  const partial = (model) =>
+    `partial: ${count(model.n_questions)} of ${plural(benchmark.questions.length, "question")}`;
   const columns = [
-    { label: "Rank", kind: "rank", cell: (model) => (isKnown(model.rank) ? count(model.rank) : "–") },
-    { label: "Model", kind: "model", cell: (model) => [span("", model.name), !isKnown(model.rank) && span("under", partial(model))] },
-    { label: "Score", kind: "number score", cell: (model) => element("b", {}, percent(model.score)) },
+    {
+      label: "Rank",
+      kind: "rank",
+      cell: (model) => (isKnown(model.rank) ? count(model.rank) : "–"),
+    },
+    {
+      label: "Model",
+      kind: "model",
+      cell: (model) => [
+        wrapping(model.name),
+        !isKnown(model.rank) && span("under", partial(model)),
+      ],
+    },
+    {
+      label: "Score",
+      kind: "number score",
+      cell: (model) => element("b", {}, percent(model.score)),
+    },
     {
       label: "95% interval",
       heading: ["95% interval", trackScale("0%", "50%", "100%")],
       kind: "range",
-      cell: (model) => [track(model.ci_low, model.ci_high, model.score), span("under", `${percent(model.ci_low)} to ${percent(model.ci_high)}`)],
+      cell: (model) => [
+        track(model.ci_low, model.ci_high, model.score),
+        span("under", `${percent(model.ci_low)} to ${percent(model.ci_high)}`),
+      ],
     },
     { label: "Rank range", kind: "number ranks", cell: rankRange },
     comparison.pick && { label: "Compare", kind: "picks", cell: pickButtons },
   ];
   const table = pagedTable("leaders", columns.filter(Boolean), 15);
   table.show(benchmark.measured);
-  const search = searchBox("model-search", "Find a model", (matches) => table.show(benchmark.measured.filter((model) => matches(model.name))));
+  const search = searchBox("model-search", "Find a model", (matches) =>
+    table.show(benchmark.measured.filter((model) => matches(model.name))),
+  );
   return figure("leaderboard", "Leaderboard", controls(search), table, clusterNote(benchmark)).say(
     leaderboardReading(benchmark),
-    querySql(benchmark, "model, scores.rank, score, ci_low, ci_high, rank_low, rank_high", "scores LEFT JOIN rank_intervals USING (benchmark, model)", {}, "scores.rank NULLS LAST, score DESC, model"),
+    querySql(
+      benchmark,
+      "model, scores.rank, score, ci_low, ci_high, rank_low, rank_high",
+      "scores LEFT JOIN rank_intervals USING (benchmark, model)",
+      {},
+      "scores.rank NULLS LAST, round(score, 7) DESC, model",
+    ),
   );
 }
 
@@ -152,17 +214,44 @@ function reportedFigure(benchmark, reported) {
   const table = pagedTable(
     "reported",
     [
-      { label: "Model", kind: "model", cell: (model) => [span("", model.name), isKnown(model.n_questions) && span("under", plural(model.n_questions, "question"))] },
-      { label: "Score", kind: "number score", cell: (model) => [element("b", {}, percent(model.score)), isKnown(model.sem) && span("under", `SEM ${points(model.sem)}`)] },
-      { label: "As stated", heading: trackScale("0%", "50%", "100%"), kind: "range", cell: (model) => track(null, null, model.score) },
+      {
+        label: "Model",
+        kind: "model",
+        cell: (model) => [
+          wrapping(model.name),
+          isKnown(model.n_questions) && span("under", plural(model.n_questions, "question")),
+        ],
+      },
+      {
+        label: "Score",
+        kind: "number score",
+        cell: (model) => [
+          element("b", {}, percent(model.score)),
+          isKnown(model.sem) && span("under", `SEM ${points(model.sem)}`),
+        ],
+      },
+      {
+        label: "As stated",
+        heading: trackScale("0%", "50%", "100%"),
+        kind: "range",
+        cell: (model) => track(null, null, model.score),
+      },
     ],
     15,
   );
   table.show(reported);
-  const search = searchBox("reported-search", "Find a model", (matches) => table.show(reported.filter((model) => matches(model.name))));
+  const search = searchBox("reported-search", "Find a model", (matches) =>
+    table.show(reported.filter((model) => matches(model.name))),
+  );
   return figure("reported-scores", "Reported scores", controls(search), table).say(
     `${reported[0].name} has the highest stated score, ${percent(reported[0].score)}, of ${plural(reported.length, "model")} with no per-question results and so no interval or rank range.`,
-    querySql(benchmark, "model, score, sem", "reported_scores ANTI JOIN scores USING (benchmark, model)", {}, "score DESC, model"),
+    querySql(
+      benchmark,
+      "model, score, sem",
+      "reported_scores ANTI JOIN scores USING (benchmark, model)",
+      {},
+      "score DESC, model",
+    ),
   );
 }
 
@@ -174,6 +263,14 @@ function leaderboardTab(benchmark) {
     }
   });
   const reported = benchmark.models.filter((model) => model.is_reported);
-  const lists = [benchmark.outcomes && measuredFigure(benchmark, comparison), reported.length > 0 && reportedFigure(benchmark, reported)];
-  return element("div", { class: "cards with-aside" }, element("div", { class: "stack" }, lists), comparison);
+  const lists = [
+    benchmark.outcomes && measuredFigure(benchmark, comparison),
+    reported.length > 0 && reportedFigure(benchmark, reported),
+  ];
+  return element(
+    "div",
+    { class: "cards with-aside" },
+    element("div", { class: "stack" }, lists),
+    comparison,
+  );
 }

@@ -1,7 +1,7 @@
 // Links, tabs and the colour scheme. An address is #BENCHMARK/TAB.
 
 const TABS = [
-  ["map", "Outcome map", mapTab],
+  ["map", "Map", mapTab],
   ["shape", "Shape", shapeTab],
   ["leaderboard", "Leaderboard", leaderboardTab],
   ["frontier", "Frontier", frontierTab],
@@ -22,7 +22,8 @@ function replaceContent(holder, ...content) {
 function showTab(benchmark, wanted) {
   const usual = benchmark.outcomes ? TABS[0] : TABS[2];
   const [id, , build] = TABS.find(([each]) => each === wanted) ?? usual;
-  for (const link of view.querySelectorAll(".tabs a")) link.setAttribute("aria-current", link.dataset.tab === id);
+  for (const link of view.querySelectorAll(".tabs a"))
+    link.setAttribute("aria-current", link.dataset.tab === id);
   const panel = document.getElementById("panel");
   const rebuild = () => {
     const focused = document.activeElement.id;
@@ -33,7 +34,9 @@ function showTab(benchmark, wanted) {
 }
 
 function benchmarkPage(benchmark) {
-  const links = TABS.map(([id, label]) => element("a", { href: linkTo(benchmark.name, id), "data-tab": id }, label));
+  const links = TABS.map(([id, label]) =>
+    element("a", { href: linkTo(benchmark.name, id), "data-tab": id }, label),
+  );
   return [
     benchmarkSummary(benchmark),
     element("nav", { class: "tabs", "aria-label": "Views of this benchmark" }, links),
@@ -58,7 +61,10 @@ async function followAddress() {
   if (address !== location.hash) return;
   if (!benchmark || benchmark !== shownBenchmark) {
     const hadFocus = view.contains(document.activeElement);
-    const unknown = name && !benchmark && element("p", { class: "banner" }, "This report has no benchmark at that link.");
+    const unknown =
+      name &&
+      !benchmark &&
+      element("p", { class: "banner" }, "This report has no benchmark at that link.");
     replaceContent(view, unknown || null, benchmark ? benchmarkPage(benchmark) : overviewPage());
     document.title = benchmark ? `${benchmark.name} · evalshape report` : "evalshape report";
     jump.selectedIndex = position + 1;
@@ -79,11 +85,16 @@ function setDark(isDark) {
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
-document.getElementById("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
-for (const { benchmark } of overview.benchmarks) jump.append(element("option", { value: benchmark }, benchmark));
+document
+  .getElementById("theme")
+  .addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
+for (const { benchmark } of overview.benchmarks)
+  jump.append(element("option", { value: benchmark }, benchmark));
 jump.addEventListener("change", () => (location.hash = linkTo(jump.value)));
 addEventListener("hashchange", followAddress);
 addEventListener("scroll", hideTooltip);
-new ResizeObserver(() => requestAnimationFrame(() => allCharts().forEach((each) => each.fit()))).observe(view);
+new ResizeObserver(() =>
+  requestAnimationFrame(() => allCharts().forEach((each) => each.fit())),
+).observe(view);
 setDark(prefersDark.matches);
 followAddress();

@@ -32,7 +32,10 @@ const alertsOn = (name) => overview.alerts.filter((alert) => alert.benchmark ===
 /** [kind, label] pairs. A muted alert still describes its benchmark. */
 function verdictsOf(row) {
   const flags = alertsOn(row.benchmark).filter((alert) => VERDICT_KINDS.includes(alert.kind));
-  const verdicts = flags.map(({ kind, state }) => [kind, alertTitle(kind) + (state === "muted" ? " (muted)" : "")]);
+  const verdicts = flags.map(({ kind, state }) => [
+    kind,
+    alertTitle(kind) + (state === "muted" ? " (muted)" : ""),
+  ]);
   if (row.is_score_only) {
     for (const region of ["floor", "ceiling"]) {
       if (row[`${region}_min`] > 0) verdicts.push([region, `Scores force a ${region}`]);
@@ -48,8 +51,12 @@ const verdictChips = (row) => verdictsOf(row).map(([kind, label]) => span(`chip 
 const hasBounds = (row) => !isKnown(row.floor_share) && isKnown(row.floor_min);
 
 function alertLine(alert) {
-  const muted = alert.state === "muted" && ` Muted${alert.mute_reason ? `: ${alert.mute_reason}` : "."}`;
-  return [withCode(alert.message), span("note", ` Alert ${alert.alert_id}, since ${alert.opened_on}.`, muted)];
+  const muted =
+    alert.state === "muted" && ` Muted${alert.mute_reason ? `: ${alert.mute_reason}` : "."}`;
+  return [
+    withCode(alert.message),
+    span("note", ` Alert ${alert.alert_id}, since ${alert.opened_on}.`, muted),
+  ];
 }
 
 function alertGroup(kind, alerts) {
@@ -57,9 +64,15 @@ function alertGroup(kind, alerts) {
   const named = new Map(alerts.map((alert) => [alert.benchmark, alert]));
   const known = overview.benchmarks.map((row) => row.benchmark);
   const linked = [...named.values()].filter((alert) => known.includes(alert.benchmark));
-  const links = linked.slice(0, MOST_ALERT_LINKS).map(({ benchmark, value }) =>
-    span("named", element("a", { href: linkTo(benchmark) }, benchmark), isShare && ` ${percent(value)}`),
-  );
+  const links = linked
+    .slice(0, MOST_ALERT_LINKS)
+    .map(({ benchmark, value }) =>
+      span(
+        "named",
+        element("a", { href: linkTo(benchmark) }, benchmark),
+        isShare && ` ${percent(value)}`,
+      ),
+    );
   const nMore = linked.length - links.length;
   return element(
     "li",
@@ -68,7 +81,12 @@ function alertGroup(kind, alerts) {
     element(
       "div",
       {},
-      element("div", { class: "names" }, links, nMore > 0 && span("note", `and ${count(nMore)} more`)),
+      element(
+        "div",
+        { class: "names" },
+        links,
+        nMore > 0 && span("note", `and ${count(nMore)} more`),
+      ),
       element(
         "details",
         { open: !links.length },
@@ -83,14 +101,26 @@ function alertsCard() {
   const open = overview.alerts.filter((alert) => alert.state === "open");
   const muted = overview.alerts.filter((alert) => alert.state === "muted");
   const kinds = [...new Set(open.map((alert) => alert.kind))];
-  const groups = kinds.map((kind) => alertGroup(kind, open.filter((alert) => alert.kind === kind)));
+  const groups = kinds.map((kind) =>
+    alertGroup(
+      kind,
+      open.filter((alert) => alert.kind === kind),
+    ),
+  );
   return element(
     "section",
     { id: "alerts", class: "card" },
     element("h2", {}, open.length ? plural(open.length, "open alert") : "No open alerts"),
-    open.length ? element("ul", { class: "alert-groups" }, groups) : note("No flag is raised and every file was read."),
+    open.length
+      ? element("ul", { class: "alert-groups" }, groups)
+      : note("No flag is raised and every file was read."),
     muted.length > 0 &&
-      element("details", {}, element("summary", {}, plural(muted.length, "muted alert")), pagedList(muted, alertLine, 10)),
+      element(
+        "details",
+        {},
+        element("summary", {}, plural(muted.length, "muted alert")),
+        pagedList(muted, alertLine, 10),
+      ),
   );
 }
 
@@ -98,7 +128,10 @@ function changesCard() {
   const { changes } = overview;
   const order = Object.keys(CHANGE_KINDS);
   const sorted = changes.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
-  const entry = ({ kind, message }) => [element("b", {}, `${CHANGE_KINDS[kind] ?? kind}. `), withCode(message)];
+  const entry = ({ kind, message }) => [
+    element("b", {}, `${CHANGE_KINDS[kind] ?? kind}. `),
+    withCode(message),
+  ];
   return element(
     "section",
     { id: "changes", class: "card" },
@@ -124,10 +157,16 @@ function smallHistogram({ histogram }) {
 
 function regionCell(row, region) {
   if (hasBounds(row)) {
-    return [span("bounds", boundsText(row[`${region}_min`], row[`${region}_max`])), span("under", "bounds")];
+    return [
+      span("bounds", boundsText(row[`${region}_min`], row[`${region}_max`])),
+      span("under", "bounds"),
+    ];
   }
   if (!isKnown(row.floor_share)) return span("note", "unknown");
-  return [element("b", {}, percent(row[`${region}_share`])), span("under", plural(row[`n_${region}`], "question"))];
+  return [
+    element("b", {}, percent(row[`${region}_share`])),
+    span("under", plural(row[`n_${region}`], "question")),
+  ];
 }
 
 const sizeText = (row) =>
@@ -141,7 +180,10 @@ function benchmarkColumns() {
     key: (row) => row[`${name}_share`] ?? row[`${name}_min`],
   });
   const urgency = (row) =>
-    verdictsOf(row).reduce((sum, [kind]) => sum + (kind === "none" ? 0 : 2 ** -VERDICT_KINDS.indexOf(kind)), 0);
+    verdictsOf(row).reduce(
+      (sum, [kind]) => sum + (kind === "none" ? 0 : 2 ** -VERDICT_KINDS.indexOf(kind)),
+      0,
+    );
   return [
     {
       label: "Benchmark",
@@ -162,13 +204,19 @@ function benchmarkColumns() {
       kind: "number best",
       cell: (row) =>
         isKnown(row.best_score)
-          ? [element("b", {}, percent(row.best_score)), element("span", { class: "under", title: row.best_model }, row.best_model)]
+          ? [
+              element("b", {}, percent(row.best_score)),
+              element("span", { class: "under", title: row.best_model }, row.best_model),
+            ]
           : span("note", "no complete model"),
       key: (row) => row.best_score,
     },
     {
       label: "Pass shares",
-      heading: ["Questions by pass share", span("spark-ends", span("", "floor"), span("", "ceiling"))],
+      heading: [
+        "Questions by pass share",
+        span("spark-ends", span("", "floor"), span("", "ceiling")),
+      ],
       kind: "histogram",
       cell: smallHistogram,
     },
@@ -187,12 +235,21 @@ function benchmarksCard() {
   }
   const table = pagedTable("benchmarks", columns, 100);
   function update() {
-    const searched = (row) => [row.benchmark, row.best_model, ...verdictsOf(row).map(([, label]) => label)];
-    const keyed = overview.benchmarks.filter((row) => matches(searched(row).join("\n"))).map((row) => [sorter.key(row), row]);
+    const searched = (row) => [
+      row.benchmark,
+      row.best_model,
+      ...verdictsOf(row).map(([, label]) => label),
+    ];
+    const keyed = overview.benchmarks
+      .filter((row) => matches(searched(row).join("\n")))
+      .map((row) => [sorter.key(row), row]);
     keyed.sort(([a], [b]) => isKnown(b) - isKnown(a) || (isRising ? a - b : b - a));
     table.show(keyed.map(([, row]) => row));
     table.headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-    table.headings[columns.indexOf(sorter)].setAttribute("aria-sort", isRising ? "ascending" : "descending");
+    table.headings[columns.indexOf(sorter)].setAttribute(
+      "aria-sort",
+      isRising ? "ascending" : "descending",
+    );
   }
   update();
   const search = searchBox("search", "Search", (test) => {
@@ -201,7 +258,8 @@ function benchmarksCard() {
   });
   const explanation = note(
     "The floor is the questions that no model solves, and the ceiling those that every model solves. Neither tells models apart.",
-    overview.benchmarks.some(hasBounds) && " Bounds are what the scores alone force; they are not measurements.",
+    overview.benchmarks.some(hasBounds) &&
+      " Bounds are what the scores alone force; they are not measurements.",
   );
   return figure("benchmark-list", "Benchmarks", controls(search, explanation), table).say(
     overviewReading(),
@@ -215,7 +273,8 @@ ORDER BY benchmark`,
 
 function overviewReading() {
   const measured = overview.benchmarks.filter((row) => isKnown(row.floor_share));
-  if (!measured.length) return "No benchmark has per-question results from three models, so no floor is measured yet.";
+  if (!measured.length)
+    return "No benchmark has per-question results from three models, so no floor is measured yet.";
   const idle = (row) => (row.n_floor + row.n_ceiling) / row.n_questions;
   const worst = measured.reduce((a, b) => (idle(b) > idle(a) ? b : a));
   if (!idle(worst)) return "No measured benchmark has a floor or a ceiling.";
@@ -235,12 +294,19 @@ function overviewPage() {
       "div",
       { class: "title" },
       element("h1", {}, "What the leaderboards hide"),
-      note(plural(benchmarks.length, "benchmark"), arrivedAt && ` · newest file arrived ${moment(arrivedAt)}`),
+      note(
+        plural(benchmarks.length, "benchmark"),
+        arrivedAt && ` · newest file arrived ${moment(arrivedAt)}`,
+      ),
     ),
     nSimulated > 0 && element("p", { class: "banner" }, simulated),
     element("div", { class: "news" }, alertsCard(), changesCard()),
     benchmarks.length
       ? benchmarksCard()
-      : emptyFigure("benchmark-list", "Benchmarks", "There are no results yet. Load some with `evalshape run PATH`, or try `evalshape demo`."),
+      : emptyFigure(
+          "benchmark-list",
+          "Benchmarks",
+          "There are no results yet. Load some with `evalshape run PATH`, or try `evalshape demo`.",
+        ),
   ];
 }

@@ -6,8 +6,6 @@ const FEWEST_DIFFERING = 4;
 // With this many degrees of freedom, t is normal to seven digits.
 const NORMAL = 1e8;
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
 /** Stirling's series, after moving x to where it converges. */
 function logGamma(x) {
   if (x < 15) return logGamma(x + 1) - Math.log(x);
@@ -24,7 +22,8 @@ function incompleteBeta(x, a, b) {
     fraction = 1 - ((a + m) * (a + b + m) * x) / ((a + 2 * m) * (a + 2 * m + 1)) / fraction;
     if (m) fraction = 1 + (m * (b - m) * x) / ((a + 2 * m - 1) * (a + 2 * m)) / fraction;
   }
-  const logFront = logGamma(a + b) - logGamma(a) - logGamma(b) + a * Math.log(x) + b * Math.log1p(-x);
+  const logFront =
+    logGamma(a + b) - logGamma(a) - logGamma(b) + a * Math.log(x) + b * Math.log1p(-x);
   return Math.exp(logFront) / a / fraction;
 }
 
@@ -57,7 +56,8 @@ function clusterErrors(clusters, residuals) {
     nClusters: groups.size,
     sem: Math.sqrt((over((_, total) => total ** 2) * groups.size) / others) / n,
     cr2Sem: Math.sqrt(over((share, total) => total ** 2 / (1 - share))) / n,
-    freedom: 1 / (over((share) => share ** 2) + over(overlap) ** 2 - over((share) => overlap(share) ** 2)),
+    freedom:
+      1 / (over((share) => share ** 2) + over(overlap) ** 2 - over((share) => overlap(share) ** 2)),
     evenness: (others * Math.exp((logOdds + Math.log(others)) / others)) ** 0.75,
   };
 }
@@ -68,32 +68,49 @@ function correlation(a, b) {
     return values.map((value) => value - mean);
   });
   const dot = (left, right) => sum(left.map((value, at) => value * right[at]));
-  return Math.min(dot(x, x), dot(y, y)) > 1e-13 * x.length ? dot(x, y) / Math.sqrt(dot(x, x) * dot(y, y)) : NaN;
+  return Math.min(dot(x, x), dot(y, y)) > 1e-13 * x.length
+    ? dot(x, y) / Math.sqrt(dot(x, x) * dot(y, y))
+    : NaN;
 }
 
 /** A minus B, for two positions in `benchmark.models`. Null below two shared questions. */
 function comparePair({ outcomes, questions }, modelA, modelB) {
-  const shared = [...questions.keys()].filter((at) => isKnown(outcomes.score(modelA, at) + outcomes.score(modelB, at)));
+  const shared = [...questions.keys()].filter((at) =>
+    isKnown(outcomes.score(modelA, at) + outcomes.score(modelB, at)),
+  );
   const n = shared.length;
   if (n < 2) return null;
   const [a, b] = [modelA, modelB].map((model) => shared.map((at) => outcomes.score(model, at)));
   const gaps = a.map((score, at) => score - b[at]);
   const difference = sum(gaps) / n;
   const residuals = gaps.map((gap) => gap - difference);
-  const [squares, cubes] = [2, 3].map((power) => sum(residuals.map((residual) => residual ** power)));
+  const [squares, cubes] = [2, 3].map((power) =>
+    sum(residuals.map((residual) => residual ** power)),
+  );
   const pairedSem = Math.sqrt(squares / (n * (n - 1)));
   const largest = gaps.reduce((most, gap) => Math.max(most, Math.abs(gap)), 0) || 1;
   const leastSem = (Math.sqrt(FEWEST_DIFFERING) * largest) / n;
   const hasClusters = questions.some((question) => isKnown(question.cluster));
-  const clusters = hasClusters ? clusterErrors(shared.map((at) => questions[at].cluster), residuals) : null;
+  const clusters = hasClusters
+    ? clusterErrors(
+        shared.map((at) => questions[at].cluster),
+        residuals,
+      )
+    : null;
 
   const t = (sem) => (difference ? Math.abs(difference) / sem : 0);
   const unclusteredP = Math.max(twoSidedP(t(pairedSem), n - 1), twoSidedP(t(leastSem), NORMAL));
   let [p, half] = [unclusteredP, Math.max(criticalT(n - 1) * pairedSem, Z_95 * leastSem)];
   if (clusters) {
     const { nClusters, cr2Sem, freedom, evenness } = clusters;
-    p = Math.max(p, Math.min(twoSidedP(t(cr2Sem), freedom), twoSidedP(t(cr2Sem) * evenness, nClusters - 1)));
-    half = Math.max(half, Math.min(criticalT(freedom), criticalT(nClusters - 1) / evenness) * cr2Sem);
+    p = Math.max(
+      p,
+      Math.min(twoSidedP(t(cr2Sem), freedom), twoSidedP(t(cr2Sem) * evenness, nClusters - 1)),
+    );
+    half = Math.max(
+      half,
+      Math.min(criticalT(freedom), criticalT(nClusters - 1) / evenness) * cr2Sem,
+    );
   }
   const [low, high] = [difference - half, difference + half];
   const shift = squares > 1e-9 ? ((2 * Z_95 ** 2 + 1) / 6) * (cubes / squares / n) : 0;

@@ -1,8 +1,6 @@
-// The shape of the outcomes, and its history.
+// The shape of the outcomes.
 
 const CHART_HEIGHT = 290;
-
-const column = (rows, name) => rows.map((row) => row[name]);
 
 function histogramFigure(benchmark, pool, shape) {
   const bins = benchmark.rows("shape_histograms", { pool });
@@ -12,23 +10,46 @@ function histogramFigure(benchmark, pool, shape) {
     if (at === 0 || at === last) return capitalised(kindOf(at));
     return `${Math.round(100 * bins[at].pass_share_low)}–${Math.round(100 * bins[at].pass_share_high)}%`;
   };
-  const plot = chart("Histogram of pass shares, beside the bell of independent models", CHART_HEIGHT).draw(() => {
-    const ticks = [...new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(share * last)))];
+  const plot = chart(
+    "Histogram of pass shares, beside the bell of independent models",
+    CHART_HEIGHT,
+  ).draw((width) => {
+    const places = width < 450 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
+    const ticks = [...new Set(places.map((place) => Math.round(place * last)))];
     const [observed, bell] = [column(bins, "observed_share"), column(bins, "independent_share")];
     const tallest = Math.max(...observed);
     const [peak, top] = [Math.max(...bell), 4 * tallest];
-    const cut = { x: bell.indexOf(peak), y: top, text: `peaks at ${percent(peak, 0)}`, showarrow: false, yanchor: "top", bgcolor: colour("card") };
+    const cut = {
+      x: bell.indexOf(peak),
+      y: top,
+      text: `peaks at ${percent(peak, 0)}`,
+      showarrow: false,
+      yanchor: "top",
+      bgcolor: colour("card"),
+    };
     return {
       traces: [
-        { type: "bar", x: column(bins, "bin"), y: observed, marker: { color: bins.map((_, at) => colour(kindOf(at))) } },
+        {
+          type: "bar",
+          x: column(bins, "bin"),
+          y: observed,
+          marker: { color: bins.map((_, at) => colour(kindOf(at))) },
+        },
         line("Bell", column(bins, "bin"), bell, "text", { dash: "dot", width: 2 }),
       ],
       layout: {
         showlegend: false,
         bargap: 0.08,
         hovermode: "x",
-        xaxis: axis("Pass share: the pool's mean score on a question", { tickvals: ticks, ticktext: ticks.map(labelOf), tickangle: 0, showgrid: false }),
-        yaxis: shareAxis("Share of questions", { range: [0, 1.04 * Math.min(top, Math.max(peak, tallest))] }),
+        xaxis: axis("Pass share of a question", {
+          tickvals: ticks,
+          ticktext: ticks.map(labelOf),
+          tickangle: 0,
+          showgrid: false,
+        }),
+        yaxis: shareAxis("Share of questions", {
+          range: [0, 1.04 * Math.min(top, Math.max(peak, tallest))],
+        }),
         annotations: peak > top ? [cut] : [],
       },
       hover: ({ pointIndex: at }) => [
@@ -38,23 +59,46 @@ function histogramFigure(benchmark, pool, shape) {
       ],
     };
   });
-  const [seen, expected] = [shape.floor_share + shape.ceiling_share, shape.independent_floor_share + shape.independent_ceiling_share];
+  const [seen, expected] = [
+    shape.floor_share + shape.ceiling_share,
+    shape.independent_floor_share + shape.independent_ceiling_share,
+  ];
   const fit = { gaussian: "A bell fits best: ", point_masses: "A bell is not the best fit: " };
-  const judged = shape.n_questions < benchmark.rows("geometry", { pool })[0].n_questions ? " with three or more results" : "";
-  const key = legend(["pass", "Observed"], ["dotted", "The bell of independent models with the same averages"]);
+  const judged =
+    shape.n_questions < benchmark.rows("geometry", { pool })[0].n_questions
+      ? " with three or more results"
+      : "";
+  const key = legend(
+    ["pass", "Observed"],
+    ["dotted", "The bell of independent models with the same averages"],
+  );
   return figure("histogram", "Is it bell-shaped?", key, plot).say(
     `${fit[shape.better_fit] ?? ""}${percent(seen)} of the questions${judged} are on the floor or the ceiling, where the averages alone suggest ${percent(expected)}.`,
-    querySql(benchmark, "pass_share_low, pass_share_high, n_questions, observed_share, independent_share", "shape_histograms", { pool }, "bin"),
+    querySql(
+      benchmark,
+      "pass_share_low, pass_share_high, n_questions, observed_share, independent_share",
+      "shape_histograms",
+      { pool },
+      "bin",
+    ),
   );
 }
 
 function concentrationFigure(benchmark, pool, shape) {
   const title = "Where the failures fall";
   const curve = benchmark.rows("lorenz_curves", { pool });
-  if (!curve.length) return emptyFigure("concentration", title, "No model of this pool fails any question. Add harder questions.");
+  if (!curve.length)
+    return emptyFigure(
+      "concentration",
+      title,
+      "No model of this pool fails any question. Add harder questions.",
+    );
   const plot = chart("Lorenz curve of failures over questions", CHART_HEIGHT).draw(() => ({
     traces: [
-      { ...line("If spread evenly", [0, 1], [0, 1], "muted", { dash: "dot", width: 1.5 }), hoverinfo: "skip" },
+      {
+        ...line("If spread evenly", [0, 1], [0, 1], "muted", { dash: "dot", width: 1.5 }),
+        hoverinfo: "skip",
+      },
       line("Observed", column(curve, "question_share"), column(curve, "failure_share"), "pass"),
     ],
     layout: {
@@ -63,11 +107,25 @@ function concentrationFigure(benchmark, pool, shape) {
       xaxis: shareAxis("Share of questions, easiest first", { range: [0, 1.05] }),
       yaxis: shareAxis("Share of all failures", { range: [0, 1.02] }),
     },
-    hover: ({ x, y }) => [`The easiest ${percent(x, 0)} of questions`, `hold ${percent(y)} of the failures`],
+    hover: ({ x, y }) => [
+      `The easiest ${percent(x, 0)} of questions`,
+      `hold ${percent(y)} of the failures`,
+    ],
   }));
-  return figure("concentration", title, legend(["pass stroke", "Observed"], ["dotted", "If spread evenly"]), plot).say(
+  return figure(
+    "concentration",
+    title,
+    legend(["pass stroke", "Observed"], ["dotted", "If spread evenly"]),
+    plot,
+  ).say(
     `The hardest 20% of the questions hold ${percent(shape.hardest_fifth_share)} of all failures (Gini ${decimal(shape.gini, 2)}).`,
-    querySql(benchmark, "question_share, failure_share", "lorenz_curves", { pool }, "question_share"),
+    querySql(
+      benchmark,
+      "question_share, failure_share",
+      "lorenz_curves",
+      { pool },
+      "question_share",
+    ),
   );
 }
 
@@ -76,79 +134,42 @@ const regionLines = (x, rows, options) => [
   line("Ceiling", x, column(rows, "ceiling_share"), "ceiling", { dash: "dash", ...options }),
 ];
 
-const REGION_KEY = [["floor stroke", "Floor"], ["ceiling dashed", "Ceiling"]];
+const REGION_KEY = [
+  ["floor stroke", "Floor"],
+  ["ceiling dashed", "Ceiling"],
+];
 
 function poolSizeFigure(benchmark, pool) {
   const curve = benchmark.rows("pool_size_curves", { pool });
   const largest = curve.at(-1);
-  const ticks = [1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].filter((size) => size <= largest.pool_size);
+  const ticks = [1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].filter(
+    (size) => size <= largest.pool_size,
+  );
   const scale = largest.pool_size > 12 ? { type: "log", tickvals: ticks } : { dtick: 1 };
   const plot = chart("Expected floor and ceiling by pool size", CHART_HEIGHT).draw(() => ({
     traces: regionLines(column(curve, "pool_size"), curve),
     layout: {
       showlegend: false,
       hovermode: "x",
-      xaxis: axis(`Models drawn at random from the pool${scale.type ? " (log scale)" : ""}`, scale),
+      xaxis: axis(`Models drawn at random${scale.type ? " (log scale)" : ""}`, scale),
       yaxis: shareAxis("Share of questions", { rangemode: "tozero" }),
     },
-    hover: ({ pointIndex: at }) => [plural(curve[at].pool_size, "model"), `Floor ${percent(curve[at].floor_share)}`, `Ceiling ${percent(curve[at].ceiling_share)}`],
+    hover: ({ pointIndex: at }) => [
+      plural(curve[at].pool_size, "model"),
+      `Floor ${percent(curve[at].floor_share)}`,
+      `Ceiling ${percent(curve[at].ceiling_share)}`,
+    ],
   }));
   const few = curve.find((row) => row.pool_size === (largest.pool_size > 3 ? 3 : 1));
   return figure("pool-size", "The floor by pool size", legend(...REGION_KEY), plot).say(
     `${plural(few.pool_size, "random model")} would leave a floor of ${percent(few.floor_share)}, and ${count(largest.pool_size)} leave ${percent(largest.floor_share)}.`,
-    querySql(benchmark, "pool_size, floor_share, ceiling_share", "pool_size_curves", { pool }, "pool_size"),
-  );
-}
-
-function historyReading(history) {
-  const trend = (label, name) => {
-    const known = history.filter((row) => isKnown(row[name]));
-    if (!known.length) return null;
-    const [first, last] = [known[0], known.at(-1)];
-    return first[name] === last[name]
-      ? `${label} has been ${percent(last[name])} since ${first.as_of}`
-      : `${label} went from ${percent(first[name])} on ${first.as_of} to ${percent(last[name])}`;
-  };
-  const trends = [trend("the best score", "best_score"), trend("the floor", "floor_share")].filter(Boolean);
-  return trends.length ? `${capitalised(trends.join(", and "))}.` : "Too few dated models are complete to show a trend.";
-}
-
-function forecastNote(benchmark) {
-  const [forecast] = benchmark.rows("forecasts");
-  if (!forecast) return null;
-  const goal = `the best five average ${percent(forecast.threshold, 0)}`;
-  if (forecast.status === "saturated") return note(`Saturated: ${goal} or more, since ${forecast.date}.`);
-  if (forecast.status === "withheld") return note("No saturation forecast: ", withCode(forecast.reason));
-  return note(`If the trend holds, ${goal} around ${month(forecast.date)} (90% interval: ${month(forecast.date_low)} to ${forecast.date_high ? month(forecast.date_high) : "over ten years away"}).`);
-}
-
-function historyFigure(benchmark) {
-  const title = "History of all dated models";
-  const history = benchmark.rows("history");
-  if (!history.length) {
-    return emptyFigure("history", title, "No model has a date. Load a `models.csv` with the columns `model` and `date` to see the floor, the ceiling and the best score over time.");
-  }
-  const [dates, steps] = [column(history, "as_of"), { shape: "hv" }];
-  const hasRegions = history.some((row) => isKnown(row.floor_share));
-  const plot = chart("Floor, ceiling and best score over time", CHART_HEIGHT).draw(() => ({
-    traces: [line("Best score", dates, column(history, "best_score"), "pass", steps), ...regionLines(dates, history, steps)],
-    layout: {
-      showlegend: false,
-      hovermode: "x",
-      xaxis: axis("Models dated up to", { type: "date", nticks: 6, ...(dates.length === 1 && { tickvals: dates, ticktext: dates }) }),
-      yaxis: shareAxis("Score, or share of questions", { range: [-0.02, 1.02] }),
-    },
-    hover: ({ pointIndex: at }) => {
-      const row = history[at];
-      const regions = hasRegions ? [`Floor ${percent(row.floor_share)}`, `Ceiling ${percent(row.ceiling_share)}`] : [];
-      return [`${row.as_of}: ${plural(row.n_models, "model")}`, `Best ${percent(row.best_score)} ${row.best_model ?? ""}`, ...regions];
-    },
-  }));
-  const undated = benchmark.rows("notices", { kind: "undated_models" }).map((notice) => note(withCode(notice.message)));
-  const key = legend(["pass stroke", "Best score"], ...(hasRegions ? REGION_KEY : []));
-  return figure("history", title, key, plot, forecastNote(benchmark), undated).say(
-    historyReading(history),
-    querySql(benchmark, "as_of, n_models, floor_share, ceiling_share, best_score, best_model", "geometry_history", {}, "as_of"),
+    querySql(
+      benchmark,
+      "pool_size, floor_share, ceiling_share",
+      "pool_size_curves",
+      { pool },
+      "pool_size",
+    ),
   );
 }
 
@@ -156,28 +177,61 @@ function boundsFigure(benchmark) {
   const { summary: row } = benchmark;
   const title = "What the scores alone force";
   if (!hasBounds(row)) {
-    return emptyFigure("bounds", title, `Bounds need pass/fail accuracies of three or more models on the same questions. ${NEEDS_OUTCOMES}`);
+    return emptyFigure(
+      "bounds",
+      title,
+      `Bounds need pass/fail accuracies of three or more models on the same questions. ${NEEDS_OUTCOMES}`,
+    );
   }
   const range = (region) => {
     const [low, high] = [row[`${region}_min`], row[`${region}_max`]];
-    return element("div", { class: "bound" }, element("p", {}, element("b", {}, capitalised(region)), ` ${boundsText(low, high)} of the questions`), track(low, high, null, { kind: region }));
+    return element(
+      "div",
+      { class: "bound" },
+      element(
+        "p",
+        {},
+        element("b", {}, capitalised(region)),
+        ` ${boundsText(low, high)} of the questions`,
+      ),
+      track(low, high, null, { kind: region }),
+    );
   };
   const forced = ["floor", "ceiling"].filter((region) => row[`${region}_min`] > 0);
-  const least = (region) => `at least ${boundsText(row[`${region}_min`], 1).split(" ")[0]} of the questions are on the ${region}`;
-  return figure("bounds", title, range("floor"), range("ceiling"), trackScale("0%", "50%", "100%"), note("These are bounds, not measurements. ", withCode(NEEDS_OUTCOMES))).say(
-    forced.length ? `Whichever questions each model passed, ${forced.map(least).join(" and ")}.` : "The scores cannot tell whether there is a floor or a ceiling, only how large each could be.",
-    querySql(benchmark, "floor_min, floor_max, ceiling_min, ceiling_max", "score_bounds", { pool: "all" }, "pool"),
+  const least = (region) =>
+    `at least ${boundsText(row[`${region}_min`], 1).split(" ")[0]} of the questions are on the ${region}`;
+  return figure(
+    "bounds",
+    title,
+    range("floor"),
+    range("ceiling"),
+    trackScale("0%", "50%", "100%"),
+    note("These are bounds, not measurements. ", withCode(NEEDS_OUTCOMES)),
+  ).say(
+    forced.length
+      ? `Whichever questions each model passed, ${forced.map(least).join(" and ")}.`
+      : "The scores cannot tell whether there is a floor or a ceiling, only how large each could be.",
+    querySql(
+      benchmark,
+      "floor_min, floor_max, ceiling_min, ceiling_max",
+      "score_bounds",
+      { pool: "all" },
+      "pool",
+    ),
   );
 }
-
-const cards = (...figures) => element("div", { class: "cards" }, figures);
 
 function shapeTab(benchmark, rebuild) {
   if (!benchmark.outcomes) return cards(boundsFigure(benchmark), historyFigure(benchmark));
   const { pool } = benchmark.choices;
   const [shape] = benchmark.rows("shapes", { pool });
   const figures = shape
-    ? [histogramFigure, concentrationFigure, poolSizeFigure].map((make) => make(benchmark, pool, shape))
-    : [hasBounds(benchmark.summary) && boundsFigure(benchmark), emptyFigure("histogram", "Is it bell-shaped?", NEEDS_THREE_MODELS)];
+    ? [histogramFigure, concentrationFigure, poolSizeFigure].map((make) =>
+        make(benchmark, pool, shape),
+      )
+    : [
+        hasBounds(benchmark.summary) && boundsFigure(benchmark),
+        emptyFigure("histogram", "Is it bell-shaped?", NEEDS_THREE_MODELS),
+      ];
   return [controls(poolSelector(benchmark, rebuild)), cards(figures, historyFigure(benchmark))];
 }
