@@ -22,10 +22,9 @@ _QUERIES = {
         SELECT * FROM (
             SELECT benchmark, model AS name, rank, round(scores.score, 7) AS score, n_questions,
                 round(ci_low, 6) AS ci_low, round(ci_high, 6) AS ci_high, n_clusters,
-                rank_low, rank_high, false AS is_reported
+                rank_low, rank_high, is_exact, false AS is_reported
             FROM scores
-            LEFT JOIN (SELECT benchmark, model, rank_low, rank_high FROM rank_intervals)
-                USING (benchmark, model)
+            LEFT JOIN (SELECT * EXCLUDE (rank) FROM rank_intervals) USING (benchmark, model)
             UNION ALL BY NAME
             SELECT benchmark, model AS name, score, n_questions, sem, true AS is_reported
             FROM reported_scores ANTI JOIN scores USING (benchmark, model)

@@ -44,6 +44,17 @@ def test_each_benchmark_has_a_row_that_matches_the_warehouse(demo):
         assert row.locator(".spark").get_attribute("aria-label").endswith(f": {counts}")
 
 
+def test_the_tiles_give_the_floor_and_ceiling_of_all_models_and_of_the_best(demo):
+    demo.visit("simulated_saturating", "leaderboard")
+    for region in ("floor", "ceiling"):
+        expected = demo.rows(
+            f"SELECT {region}_share FROM geometry"
+            " WHERE benchmark = 'simulated_saturating' ORDER BY pool"
+        )
+        shown = percents(demo.page.inner_text(f".tile.{region}"))
+        assert shown == pytest.approx([share for (share,) in expected], **SHOWN)
+
+
 def test_benchmarks_sort_and_filter(demo):
     page = demo.visit()
     by_best = demo.rows("SELECT benchmark FROM benchmarks ORDER BY best_score DESC, benchmark")

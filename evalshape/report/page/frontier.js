@@ -32,11 +32,7 @@ const dominatorsOf = (entrant, entrants) =>
       (other.rank < entrant.rank || other.value < entrant.value),
   );
 
-function frontierChart(
-  { entrants, affordable, picked, dominators, limit, axisName, range },
-  width,
-  onPick,
-) {
+function frontierChart({ entrants, affordable, picked, limit, axisName, range }, width, onPick) {
   const dots = (members, marker = {}) => ({
     type: "scatter",
     mode: "markers",
@@ -54,6 +50,26 @@ function frontierChart(
   const values = column(entrants, "value").sort((a, b) => a - b);
   const isLog = values[0] > 0 && values.at(-1) > 20 * values[0];
   const isInView = isKnown(limit) && limit >= values[0] && limit <= values.at(-1);
+  const limitLine = {
+    type: "line",
+    x0: limit,
+    x1: limit,
+    yref: "paper",
+    y0: 0,
+    y1: 1,
+    line: { color: colour("floor"), dash: "dash", width: 2 },
+  };
+  const betterCorner = {
+    type: "rect",
+    layer: "below",
+    x0: values[0],
+    x1: picked?.value,
+    y0: picked?.score,
+    y1: range[1],
+    fillcolor: colour("green"),
+    opacity: 0.18,
+    line: { width: 0 },
+  };
   const small = entrants.length > 300;
   const either = (on, off) => entrants.map((entrant) => (entrant.on_frontier ? on : off));
   return {
@@ -71,7 +87,6 @@ function frontierChart(
         opacity: 1,
         line: { width: 0 },
       }),
-      ring(dominators, "circle-open", "text", small ? 6 : 15),
       ring([picked], "square-open", "text", 20),
       ring([affordable], "star-open", "floor", 26),
     ],
@@ -88,19 +103,7 @@ function frontierChart(
           : { type: "linear" },
       ),
       yaxis: shareAxis("Weighted score", { range }),
-      shapes: isInView
-        ? [
-            {
-              type: "line",
-              x0: limit,
-              x1: limit,
-              yref: "paper",
-              y0: 0,
-              y1: 1,
-              line: { color: colour("floor"), dash: "dash", width: 2 },
-            },
-          ]
-        : [],
+      shapes: [isInView && limitLine, picked && betterCorner].filter(Boolean),
     },
     hover: ({ customdata }) => {
       const {
@@ -208,7 +211,7 @@ function frontierFigure(benchmark, rebuild) {
       ["thin dot", "Dominated"],
       ["star", "Best within the limit"],
       ["square", "Selected"],
-      ["ring", "Dominates it"],
+      ["shade", "Dominates it"],
     ),
     plot,
     best,

@@ -133,10 +133,12 @@ function leaderboardReading(benchmark) {
   return `${best.name} is listed first with ${score}, ${rivals}.`;
 }
 
-function clusterNote({ questions }) {
+function intervalsNote({ questions, measured }) {
   const nClusters = new Set(column(questions, "cluster").filter(isKnown)).size;
   return note(
-    "A rank range is the 95% interval of a model's true rank. ",
+    "A rank range is the 95% interval of a model's true rank. It allows for the many comparisons, so it is stricter than one pair's test. ",
+    measured[0].is_exact === false &&
+      "This pool is too large to test every pair, which widens the ranges. ",
     nClusters > 1
       ? `Intervals allow for ${count(nClusters)} clusters of related questions.`
       : withCode(
@@ -198,7 +200,13 @@ function measuredFigure(benchmark, comparison) {
   const search = searchBox("model-search", "Find a model", (matches) =>
     table.show(benchmark.measured.filter((model) => matches(model.name))),
   );
-  return figure("leaderboard", "Leaderboard", controls(search), table, clusterNote(benchmark)).say(
+  return figure(
+    "leaderboard",
+    "Leaderboard",
+    controls(search),
+    table,
+    intervalsNote(benchmark),
+  ).say(
     leaderboardReading(benchmark),
     querySql(
       benchmark,

@@ -89,11 +89,11 @@ function outcomesSql(benchmark, pool, isAverages) {
   );
 }
 
-const cellLegend = ({ geometry }) =>
+const cellLegend = ({ pool: { geometry }, isBinned }) =>
   legend(
     ["ceiling", "Ceiling: all pass"],
     ["pass", "Passed"],
-    ["part", "Partial credit"],
+    ["part", isBinned ? "Mixed" : "Partial credit"],
     ["fail", "Failed"],
     ["floor", "Floor: all fail"],
     ["missing", "Missing"],
@@ -133,7 +133,7 @@ function mapTab(benchmark, rebuild) {
       key,
       isAverages()
         ? legend(["pass", "Average score"], hasPartial && ["thin", "Partial model"])
-        : cellLegend(pool),
+        : cellLegend(grid),
     );
     fill(
       readout,

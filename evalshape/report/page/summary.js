@@ -78,8 +78,8 @@ function summaryTiles(benchmark) {
       tile(
         "suspect",
         "questions",
-        "Suspect",
-        plural(benchmark.rows("suspects").length, "question"),
+        "Suspect questions",
+        count(benchmark.rows("suspects").length),
         "weaker models pass more often",
       ),
   ];
