@@ -15,10 +15,10 @@ WITH histograms AS (
     FROM shape_histograms WHERE pool = 'all' GROUP BY benchmark
 )
 SELECT benchmarks.*, n_floor, n_ceiling, floor_share, ceiling_share, histogram,
-    floor_min, floor_max, ceiling_min, ceiling_max
+    floor_min, floor_max, ceiling_min, ceiling_max, bounds.n_models AS n_bounded
 FROM benchmarks
 LEFT JOIN (FROM geometry WHERE pool = 'all') USING (benchmark)
-LEFT JOIN (FROM score_bounds WHERE pool = 'all') USING (benchmark)
+LEFT JOIN (FROM score_bounds WHERE pool = 'all') AS bounds USING (benchmark)
 LEFT JOIN histograms USING (benchmark)
 ORDER BY lower(benchmark), benchmark
 """

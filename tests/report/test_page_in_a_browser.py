@@ -125,11 +125,13 @@ def test_dark_mode_follows_the_system_and_the_switch(demo):
     assert max(ink()) < 128
 
 
-def test_nothing_overflows_a_phone(demo, odd):
+def test_nothing_overflows_a_phone_or_a_tablet(demo, odd):
     for report, benchmark in ((demo, "simulated_large_floor"), (odd, MARKUP_BENCHMARK)):
         report.page.set_viewport_size({"width": 360, "height": 700})
         for place in [(), *((benchmark, tab) for tab in TABS)]:
             assert report.visit(*place).evaluate("document.documentElement.scrollWidth") <= 360
+        report.page.set_viewport_size({"width": 820, "height": 700})
+        assert report.visit().evaluate("document.documentElement.scrollWidth") <= 820
         report.page.set_viewport_size({"width": 1280, "height": 1200})
 
 

@@ -9,6 +9,12 @@ const colour = (name) =>
 const plainLabel = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
+function textWidth(text, fontSize) {
+  const context = element("canvas").getContext("2d");
+  context.font = `${fontSize}px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.ceil(context.measureText(text).width);
+}
+
 function chartLibrary() {
   if (!window.Plotly?.react) {
     document.head.append(

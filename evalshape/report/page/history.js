@@ -42,7 +42,7 @@ function historyFigure(benchmark) {
   }
   const [dates, steps] = [column(history, "as_of"), { shape: "hv" }];
   const hasRegions = history.some((row) => isKnown(row.floor_share));
-  const plot = chart("Floor, ceiling and best score over time", CHART_HEIGHT).draw(() => ({
+  const plot = chart("Floor, ceiling and best score over time", CHART_HEIGHT).draw((width) => ({
     traces: [
       line("Best score", dates, column(history, "best_score"), "pass", steps),
       ...regionLines(dates, history, steps),
@@ -52,7 +52,8 @@ function historyFigure(benchmark) {
       hovermode: "x",
       xaxis: axis("Models dated up to", {
         type: "date",
-        nticks: 6,
+        nticks: width < 450 ? 4 : 6,
+        tickangle: 0,
         ...(dates.length === 1 && { tickvals: dates, ticktext: dates }),
       }),
       yaxis: shareAxis("Score, or share of questions", { range: [-0.02, 1.02] }),

@@ -240,7 +240,7 @@ function reportedFigure(benchmark, reported) {
       },
       {
         label: "As stated",
-        heading: trackScale("0%", "50%", "100%"),
+        heading: trackScale("0%", "100%"),
         kind: "range",
         cell: (model) => track(null, null, model.score),
       },

@@ -46,8 +46,8 @@ function mapReading({ geometry }) {
     return `With ${plural(nModels, "model")} there is no floor or ceiling yet: each question needs three models' results.`;
   const thin = nThin ? ` and ${count(nThin)} with too few results to judge` : "";
   return (
-    `Of ${plural(n, "question")}, ${count(nFloor)} (${percent(geometry.floor_share)}) are solved by no model` +
-    ` and ${count(nCeiling)} (${percent(geometry.ceiling_share)}) by every model, which leaves` +
+    `Of ${plural(n, "question")}, no model solves ${count(nFloor)} (${percent(geometry.floor_share)})` +
+    ` and every model solves ${count(nCeiling)} (${percent(geometry.ceiling_share)}), which leaves` +
     ` ${count(n - nFloor - nCeiling - nThin)} to tell the ${count(nModels)} models apart${thin}.`
   );
 }

@@ -183,7 +183,7 @@ function modelAxis({ pool: { models } }, width, canName) {
     tickfont: { size: 11 },
   };
   return [
-    12 + 6.8 * Math.max(...names.map((name) => name.length)),
+    14 + Math.max(...names.map((name) => textWidth(name, 11))),
     axis("", { ...options, ...ticks }),
   ];
 }

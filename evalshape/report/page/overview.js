@@ -36,7 +36,7 @@ function verdictsOf(row) {
     kind,
     alertTitle(kind) + (state === "muted" ? " (muted)" : ""),
   ]);
-  if (row.is_score_only) {
+  if (hasBounds(row) && row.n_bounded >= 3) {
     for (const region of ["floor", "ceiling"]) {
       if (row[`${region}_min`] > 0) verdicts.push([region, `Scores force a ${region}`]);
     }
@@ -48,7 +48,9 @@ function verdictsOf(row) {
 
 const verdictChips = (row) => verdictsOf(row).map(([kind, label]) => span(`chip ${kind}`, label));
 
-const hasBounds = (row) => !isKnown(row.floor_share) && isKnown(row.floor_min);
+// Beside one or two models' outcomes, bounds from those same models would add nothing.
+const hasBounds = (row) =>
+  !isKnown(row.floor_share) && row.n_bounded >= (row.is_score_only ? 1 : 3);
 
 function alertLine(alert) {
   const muted =

@@ -180,7 +180,7 @@ function boundsFigure(benchmark) {
     return emptyFigure(
       "bounds",
       title,
-      `Bounds need pass/fail accuracies of three or more models on the same questions. ${NEEDS_OUTCOMES}`,
+      `Bounds need pass/fail accuracies on the same questions. ${NEEDS_OUTCOMES}`,
     );
   }
   const range = (region) => {
@@ -206,7 +206,10 @@ function boundsFigure(benchmark) {
     range("floor"),
     range("ceiling"),
     trackScale("0%", "50%", "100%"),
-    note("These are bounds, not measurements. ", withCode(NEEDS_OUTCOMES)),
+    note(
+      "These are bounds, not measurements. ",
+      withCode(row.is_score_only ? NEEDS_OUTCOMES : NEEDS_THREE_MODELS),
+    ),
   ).say(
     forced.length
       ? `Whichever questions each model passed, ${forced.map(least).join(" and ")}.`
