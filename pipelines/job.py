@@ -35,20 +35,10 @@ def execute(session: Session) -> None:
             run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             instance=_instance_without_memory(session.scratch),
         )
-    except BaseException as error:
-        if _is_interruption(error):
-            raise KeyboardInterrupt from None
-        raise
-    if not result.success:  # a step's error is raised, so this was Ctrl-C between two steps
-        raise KeyboardInterrupt
-
-
-def _is_interruption(error: BaseException | None) -> bool:
-    """Dagster gives Ctrl-C a type of its own, and DuckDB may wrap that in another."""
-    names = ("DagsterExecutionInterruptedError", "InterruptException", "KeyboardInterrupt")
-    return error is not None and (
-        type(error).__name__ in names or _is_interruption(error.__context__ or error.__cause__)
-    )
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None
+    if not any(event.is_job_success for event in result.all_events):
+        raise KeyboardInterrupt  # a step's error is raised, so this was Ctrl-C between two steps
 
 
 def _instance_without_memory(folder: Path) -> dg.DagsterInstance:

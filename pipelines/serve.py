@@ -34,7 +34,7 @@ from evalshape.pipelines.run_history import (
 from evalshape.settings import load_settings
 from evalshape.sources.inbox import fingerprint
 from evalshape.warehouse.catalog import load_catalog
-from evalshape.warehouse.store import check_format
+from evalshape.warehouse.format_version import check_format
 
 HOST = "127.0.0.1"
 _START_SECONDS = 300
