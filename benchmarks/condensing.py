@@ -1,6 +1,7 @@
 """Every method's error, coverage and CPU time on real pools.
 
     python benchmarks/condensing.py DATA              # the splits in DATA/condense_splits.json
+    python benchmarks/condensing.py DATA --fresh      # the same pools, split at random ten times
     python benchmarks/condensing.py DATA --others     # other pools, small sets and few models
 
 DATA/pools holds the pools. A split lists the row positions of the held-out models.
@@ -29,7 +30,7 @@ METHODS = {
     "disco, forest": {"method": "disco", "estimator": "forest"},
 }
 N_RANDOM_DRAWS = 20
-N_OWN_SPLITS = 4
+N_FRESH_SPLITS = 10
 
 
 def trial(source: pd.DataFrame, new: pd.DataFrame, size: int, name: str) -> dict[str, float]:
@@ -63,6 +64,22 @@ def given_splits(data: Path, methods: list[str]) -> None:
     print(table[table["method"] == methods[0]].round(3).to_string(index=False))
 
 
+def fresh_splits(data: Path, methods: list[str]) -> None:
+    rows = []
+    for name in json.loads((data / "condense_splits.json").read_text()):
+        frame = read_pool(data / "pools" / name)
+        for seed in range(N_FRESH_SPLITS):
+            source, new = split_at_random(frame, seed)
+            rows += [{"seed": seed} | trial(source, new, 100, method) for method in methods]
+    by_split = pd.DataFrame(rows).groupby(["method", "seed"])[["mae", "coverage_share"]].mean()
+    print(by_split.groupby("method").agg(["mean", "std", "min", "max"]).round(3).to_string())
+
+
+def split_at_random(frame: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    order = np.random.default_rng([2025, seed]).permutation(len(frame))
+    return frame.iloc[order[len(frame) // 4 :]], frame.iloc[order[: len(frame) // 4]]
+
+
 def other_pools(data: Path, methods: list[str]) -> None:
     long = pd.read_parquet(data / "pools" / "livebench.parquet")
     livebench = long.pivot_table(index="model", columns="question_id", values="score")
@@ -75,9 +92,8 @@ def other_pools(data: Path, methods: list[str]) -> None:
     }
     rows = []
     for name, (frame, size, n_source) in cases.items():
-        for seed in range(N_OWN_SPLITS):
-            order = np.random.default_rng([2025, seed]).permutation(len(frame))
-            new, source = frame.iloc[order[: len(frame) // 4]], frame.iloc[order[len(frame) // 4 :]]
+        for seed in range(N_FRESH_SPLITS):
+            source, new = split_at_random(frame, seed)
             rows += [{"pool": name} | trial(source[:n_source], new, size, m) for m in methods]
     print(pd.DataFrame(rows).groupby(["pool", "method"], sort=False).mean().round(3).to_string())
 
@@ -85,10 +101,13 @@ def other_pools(data: Path, methods: list[str]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--fresh", action="store_true")
     parser.add_argument("--others", action="store_true")
     parser.add_argument("--method", action="append", choices=METHODS)
     arguments = parser.parse_args()
-    if arguments.others:
+    if arguments.fresh:
+        fresh_splits(arguments.data, arguments.method or ["auto", "irt, gp-irt"])
+    elif arguments.others:
         other_pools(arguments.data, arguments.method or ["auto", "irt, gp-irt", "random"])
     else:
         given_splits(arguments.data, arguments.method or list(METHODS))

@@ -11,6 +11,7 @@ import pandas as pd
 from evalshape.errors import TooLittleData
 from evalshape.stats.condensing.base import Recipe
 from evalshape.stats.condensing.condenser import METHODS, Condenser, recipe_for
+from evalshape.stats.condensing.process import mean_ranks
 from evalshape.stats.condensing.results import Results
 from evalshape.stats.irt_solver import Array
 
@@ -143,10 +144,5 @@ def _rising_sizes(n_questions: int) -> Iterator[int]:
 
 
 def _spearman(first: Array, second: Array) -> float:
-    ranks = []
-    for values in (first, second):
-        _, places, counts = np.unique(values.round(9), return_inverse=True, return_counts=True)
-        if len(counts) < 2:
-            return np.nan
-        ranks.append((np.cumsum(counts) - counts / 2)[places])
-    return float(np.corrcoef(*ranks)[0, 1])
+    ranks = np.array([mean_ranks(values.round(9)) for values in (first, second)])
+    return float(np.corrcoef(ranks)[0, 1]) if np.ptp(ranks, axis=1).all() else np.nan

@@ -71,11 +71,7 @@ class Neighbours(_Signatures):
 
     def _score(self, features: Array) -> Array:
         known = self.features.astype(float)
-        distances = (known**2).sum(axis=1) - 2 * features @ known.T
-        # Ties are common on pass/fail data, and all who tie count.
-        edge = np.sort(distances, axis=1)[:, :_N_NEIGHBOURS].max(axis=1, keepdims=True)
-        is_near = distances <= edge + 1e-4
-        return np.asarray(is_near @ self.scores / is_near.sum(axis=1))
+        return _mean_of_nearest((known**2).sum(axis=1) - 2 * features @ known.T, self.scores)
 
     def is_sound(self) -> bool:
         return super().is_sound() and self.features.shape[1] == self._n_features
@@ -135,6 +131,9 @@ class Disco(Method):
             count = min(_COMPONENTS, len(features) - 1)
             axes = np.linalg.svd(features, full_matrices=False)[2][:count].astype(np.float32)
             features = features @ axes.T
+            if self.recipe.estimator == "neighbours":
+                count = _useful_components(features, self.pool.totals)
+                axes, features = axes[:count], features[:, :count]
         if self.recipe.estimator == "neighbours":
             return Neighbours(centre, axes, features.astype(np.float32), self.pool.totals)
         return Forest(centre, axes, *_grow(features, self.pool.totals, self.pool.seed))
@@ -169,6 +168,25 @@ def jsd(outputs: Array) -> Array:
     """By question: the models' mean KL divergence from their mean distribution."""
     own = special.entr(outputs).mean(axis=0, dtype=float)
     return np.asarray((special.entr(outputs.mean(axis=0, dtype=float)) - own).sum(axis=1))
+
+
+def _mean_of_nearest(distances: Array, scores: Array) -> Array:
+    # Ties are common on pass/fail data, and all who tie count.
+    edge = np.sort(distances, axis=1)[:, :_N_NEIGHBOURS].max(axis=1, keepdims=True)
+    is_near = distances <= edge + 1e-4
+    return np.asarray(is_near @ scores / is_near.sum(axis=1))
+
+
+def _useful_components(features: Array, scores: Array) -> int:
+    """By leave-one-out. A forest ignores noisy components, but a distance drowns in them."""
+    rows = np.arange(0, len(features), 1 + len(features) // 100)
+    errors = {}
+    for count in {min(2**power, features.shape[1]) for power in range(9)}:
+        kept = features[:, :count]
+        distances = (kept**2).sum(axis=1) - 2 * kept[rows] @ kept.T
+        distances[np.arange(len(rows)), rows] = np.inf
+        errors[count] = np.abs(_mean_of_nearest(distances, scores) - scores[rows]).mean()
+    return min(sorted(errors), key=errors.__getitem__)
 
 
 def _offsets(outputs: Array, centre: Array) -> Array:

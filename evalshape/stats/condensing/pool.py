@@ -11,7 +11,7 @@ from evalshape.stats.irt_solver import Array, Cells, Gaussians, pass_probabiliti
 
 MIN_MODELS = 6
 _MAX_MODELS = 1000
-_MAX_CELLS = 6_000_000
+_MAX_CELLS = 4_000_000
 _N_FOLDS = 3
 _ENOUGH_HELD_OUT = 60
 _SWEEPS = 10

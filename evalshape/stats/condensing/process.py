@@ -17,11 +17,12 @@ _LEADER_CHANCE = 0.22
 _LEADER_SHARES = (0.45, 0.4, 0.15)
 _ABILITY_FREEDOM = 2.0
 # The share of a residual's variance that follows the source models' residuals.
-_SHARED_SHARE = 0.5
+_SHARED_SHARE = 0.4
 # The size of IRT's smooth error, in units of a score's own noise: inside the pool, and beyond it.
 _MISFIT = (0.12, 0.5)
 _MISFIT_LENGTH = 1.2
-_LANDMARKS = 32
+_MISFIT_CONSTANT = 0.65
+_MISFIT_RANK = 40
 _NOISE_FLOOR = 0.004
 
 
@@ -125,18 +126,24 @@ def _shared_residuals(pool: Pool) -> Array:
 
 
 def _smooth_basis(pool: Pool) -> Array:
-    """Features whose products are a constant plus a Gaussian kernel (by Nyström's method) on each
-    question's difficulty for the pool, its difficulty for the best sixth, and its slope."""
+    """Features whose products are a constant plus a Gaussian kernel on three ranks of a question:
+    by difficulty for the pool, by difficulty for its best sixth, and by slope."""
     leaders = pool.filled[-max(3, pool.n_models // 6) :]
-    traits = np.column_stack([_log_odds(pool.filled), _log_odds(leaders), pool.irt[1].mean[:, 0]])
-    traits = (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-6) / _MISFIT_LENGTH
-    landmarks = np.random.default_rng(pool.seed).permutation(len(traits))[:_LANDMARKS]
-    kernel = np.exp(-0.5 * ((traits[:, None] - traits[landmarks]) ** 2).sum(axis=2))
-    sizes, axes = np.linalg.eigh(kernel[landmarks])
-    features = kernel @ (axes / np.sqrt(sizes.clip(0) + 0.01))
-    return np.column_stack([np.full(len(traits), 0.7), features])
+    traits = (pool.filled.mean(axis=0), leaders.mean(axis=0), pool.irt[1].mean[:, 0])
+    ranks = np.array([mean_ranks(trait.round(5)) for trait in traits])
+    places = ranks * np.sqrt(12) / pool.n_questions / _MISFIT_LENGTH
+    # Pivoted, so that no unusual question escapes the kernel and then looks safe to choose.
+    features = np.zeros((_MISFIT_RANK + 1, pool.n_questions))
+    left = np.ones(pool.n_questions)
+    for done in range(_MISFIT_RANK):
+        pivot = left.argmax()
+        kernel = np.exp(-0.5 * ((places - places[:, pivot, None]) ** 2).sum(axis=0))
+        features[done] = (kernel - features[:, pivot] @ features) / np.sqrt(max(left[pivot], 1e-4))
+        left -= features[done] ** 2
+    features[-1] = _MISFIT_CONSTANT
+    return features.T
 
 
-def _log_odds(scores: Array) -> Array:
-    passes = scores.sum(axis=0)
-    return np.asarray(np.log((passes + 0.5) / (len(scores) - passes + 0.5)))
+def mean_ranks(values: Array) -> Array:
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[places])
