@@ -1,11 +1,13 @@
 """DISCO on real probability outputs: 300 differently trained classifiers of handwritten digits.
 
-    python benchmarks/disco_digits.py
+    python benchmarks/disco_digits.py            # softmax models: logistic regressions and MLPs
+    python benchmarks/disco_digits.py --mixed    # also trees, nearest neighbours and naive Bayes
 
 The 1,000 questions are images that no classifier was trained on. Each of three random splits holds
 out a quarter of the classifiers.
 """
 
+import sys
 import warnings
 
 import numpy as np
@@ -35,13 +37,14 @@ VARIANTS = [
 
 def classifier(random: np.random.Generator, seed: int):
     size = int(random.integers(2, 12))
-    return [
+    families = [
         LogisticRegression(C=10 ** random.uniform(-1.5, 2), max_iter=30),
         ExtraTreesClassifier(size, max_depth=int(random.integers(3, 10)), random_state=seed),
         KNeighborsClassifier(size, weights="distance"),
         GaussianNB(var_smoothing=10 ** random.uniform(-3, 0)),
         MLPClassifier([4 * size], learning_rate_init=0.02, max_iter=5 * size, random_state=seed),
-    ][seed % 5]
+    ]
+    return families[seed % 5] if "--mixed" in sys.argv else families[-(seed % 2)]
 
 
 def outputs() -> tuple[pd.DataFrame, np.ndarray]:

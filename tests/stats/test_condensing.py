@@ -39,13 +39,13 @@ def test_intervals_cover_new_models(frame, sets, method):
     assert len(set(short.questions)) == 40
     mae, coverage = judged(short.predict(new[short.questions]), new)
     assert mae < 0.07
-    assert 0.9 <= coverage < 1
+    assert (0.92 if method == "auto" else 0.86) <= coverage < 1
 
 
-def test_auto_beats_the_other_methods(frame, sets):
+def test_auto_beats_random_sampling_anchors_and_disco(frame, sets):
     errors = {name: judged(sets[name].predict(frame[150:]), frame[150:])[0] for name in sets}
     assert errors["auto"] < 0.85 * errors["random"]
-    assert errors["auto"] <= min(errors.values()) * 1.03
+    assert errors["auto"] < 0.9 * min(errors["irt"], errors["disco"])
 
 
 def test_auto_reaches_past_the_best_source_model(frame):

@@ -180,7 +180,7 @@ def _mean_of_nearest(distances: Array, scores: Array) -> Array:
 def _useful_components(features: Array, scores: Array) -> int:
     """By leave-one-out. A forest ignores noisy components, but a distance drowns in them."""
     rows = np.arange(0, len(features), 1 + len(features) // 100)
-    errors = {}
+    errors: dict[int, float] = {}
     for count in {min(2**power, features.shape[1]) for power in range(9)}:
         kept = features[:, :count]
         distances = (kept**2).sum(axis=1) - 2 * kept[rows] @ kept.T
@@ -191,7 +191,7 @@ def _useful_components(features: Array, scores: Array) -> int:
 
 def _offsets(outputs: Array, centre: Array) -> Array:
     """Flattened, with an unanswered question at the centre."""
-    return np.nan_to_num(outputs - centre).reshape(len(outputs), -1)
+    return np.asarray(np.nan_to_num(outputs - centre)).reshape(len(outputs), -1)
 
 
 def _at_width(choices: Array, width: int) -> Array:

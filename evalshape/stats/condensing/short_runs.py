@@ -45,7 +45,7 @@ def estimate_short_runs(results: Results, runs: Iterable[pd.DataFrame]) -> pd.Da
         is_known = block.notna().to_numpy()
         alike: dict[bytes, list[int]] = {}
         for row in np.flatnonzero(is_known.sum(axis=1) >= MIN_ANSWERS):
-            alike.setdefault(np.packbits(is_known[row]).tobytes(), []).append(row)
+            alike.setdefault(np.packbits(is_known[row]).tobytes(), []).append(int(row))
         for rows in alike.values():
             answered = np.flatnonzero(is_known[rows[0]])
             size = min(len(answered), _MAX_CONDITIONS)
