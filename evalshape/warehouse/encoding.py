@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ SeriesName = tuple[str, str, str]
 
 
 class DumpEncoder:
-    """Call `results` to the end, then `facts`."""
+    """Call `results` to the end first: a reader may fill the rest of its dump as it goes."""
 
     def __init__(self, dump: Dump, file_id: int, dump_number: int, first_series: int) -> None:
         self._dump = dump
@@ -48,7 +49,7 @@ class DumpEncoder:
                 yield self._encode(table)
 
     def facts(self) -> dict[str, list[dict[str, Any]]]:
-        """The rows of every kind of segment but `results`."""
+        """The rows of the small kinds of segment."""
         dump, origin = self._dump, self._origin
         shared: dict[str, Any] = {**origin, "is_metadata": dump.is_metadata}
         recomputed = self._recompute() if dump.reported_scores and self._held else {}
@@ -71,8 +72,20 @@ class DumpEncoder:
                 for fact in dump.model_facts
                 for item in _items_of(fact)
             ],
-            "question_facts": [{**shared, **vars(fact)} for fact in dump.question_facts],
         }
+
+    def question_facts(self) -> pa.Table:
+        """Built by column, as a log has one for each of its records."""
+        facts = self._dump.question_facts
+        shared = {**self._origin, "is_metadata": self._dump.is_metadata}
+        schema = SCHEMAS["question_facts"]
+        columns = [
+            pa.repeat(pa.scalar(shared[field.name], field.type), len(facts))
+            if field.name in shared
+            else pa.array(list(map(attrgetter(field.name), facts)), field.type)
+            for field in schema
+        ]
+        return pa.table(columns, schema=schema)
 
     def _encode(self, table: pa.Table) -> pa.Table:
         series = self._series_numbers(table)

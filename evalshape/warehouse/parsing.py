@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,30 +41,45 @@ class Parsed:
 def parse_batch(tasks: Sequence[ParseTask], folder: Path) -> tuple[list[Parsed], list[NewSegment]]:
     """A file that fails adds no row to any segment."""
     writers = {kind: SegmentWriter(folder, kind) for kind in SCHEMAS}
-    outcomes = []
-    for task in tasks:
-        ids = [task.file_id]
-        held: list[pa.Table] = []
-        # A large file has a batch to itself and streams; the segment is given up if it fails.
-        keep = held.append if len(tasks) > 1 else partial(writers["results"].add, file_ids=ids)
-        parsed, facts = parse_file(task, keep)
-        outcomes.append(parsed)
-        if parsed.error and len(tasks) == 1:
-            writers["results"].abandon()
-            return outcomes, []
-        if not parsed.error:
-            for table in held:
-                writers["results"].add(table, ids)
-            for kind, rows in facts.items():
-                if rows:
-                    writers[kind].add(pa.Table.from_pylist(rows, SCHEMAS[kind]), ids)
+    with _collector_paused():
+        outcomes = [_parse_into(writers, task, is_alone=len(tasks) == 1) for task in tasks]
     return outcomes, [segment for writer in writers.values() for segment in writer.finish()]
 
 
+def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone: bool) -> Parsed:
+    """A large file is alone in its batch and streams. Others wait until they prove whole."""
+    held: list[tuple[str, pa.Table]] = []
+
+    def write(kind: str, table: pa.Table) -> None:
+        writers[kind].add(table, [task.file_id])
+
+    parsed, facts = parse_file(task, write if is_alone else lambda *pair: held.append(pair))
+    if not parsed.error:
+        held += [(k, pa.Table.from_pylist(rows, SCHEMAS[k])) for k, rows in facts.items() if rows]
+        for pair in held:
+            write(*pair)
+    elif is_alone:
+        for writer in writers.values():
+            writer.abandon()
+    return parsed
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Readers make many objects and no cycles, so collecting only slows them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def parse_file(
-    task: ParseTask, keep_results: Callable[[pa.Table], object]
+    task: ParseTask, keep: Callable[[str, pa.Table], object]
 ) -> tuple[Parsed, dict[str, list[dict[str, Any]]]]:
-    """Read one file, handing over its results as they come. Returns its other rows by kind."""
+    """Read one file, handing over its large tables as they come. Returns its other rows by kind."""
     parsed = Parsed(task.found.reader)
     facts: dict[str, list[dict[str, Any]]] = defaultdict(list)
     readers: dict[str, None] = {}
@@ -71,7 +87,9 @@ def parse_file(
         for number, (reader, dump) in enumerate(read(task.found, task.options)):
             encoder = DumpEncoder(dump, task.file_id, number, len(facts["series"]))
             for table in encoder.results():
-                keep_results(table)
+                keep("results", table)
+            if dump.question_facts:
+                keep("question_facts", encoder.question_facts())
             for kind, rows in encoder.facts().items():
                 facts[kind] += rows
             readers[reader] = None

@@ -133,6 +133,7 @@ class SegmentWriter:
         for path, writer in self._open.values():
             writer.close()
             path.unlink()
+        self._open, self._waiting = {}, []
 
     def _write_waiting(self) -> None:
         if self._waiting:

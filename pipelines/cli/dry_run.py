@@ -43,7 +43,7 @@ def show_dry_run(
     rows = []
     for found, path in zip(discovery.found, files, strict=True):
         name = str(path).removeprefix(f"{Path.cwd()}/")
-        parsed, facts = parse_file(ParseTask(0, found, options), lambda results: None)
+        parsed, facts = parse_file(ParseTask(0, found, options), lambda kind, table: None)
         if parsed.error:
             problems.append(f"Would be quarantined: {parsed.error}")
             continue

@@ -14,7 +14,7 @@ from homes import all_tables, query, write_csv
 
 ROOT = Path(__file__).parents[2]
 ROWS = [("b", f"m{m}", f"q{q}", int(q < m)) for m in range(1, 5) for q in range(6)]
-HOSTILE = "=x'); DROP TABLE scores; --\x1b[31m"
+HOSTILE = "=x'); DROP TABLE scores; --\x1b[2J"
 
 
 @pytest.fixture(scope="module")

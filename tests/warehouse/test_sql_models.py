@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 import evalshape
+from evalshape.errors import ReadError
 from evalshape.readers.base import Dump, ModelFact, QuestionFact, ReportedScore, Run
 from evalshape.warehouse import decisions
 from evalshape.warehouse.benchmark import Benchmark
@@ -60,6 +61,16 @@ def test_attempts_are_averaged_first_and_their_variance_kept(quick, load):
     ]
     assert quick.query("SELECT score, n_questions FROM scores") == [(0.75, 2)]
     assert "2 repeated rows" in quick.query("SELECT message FROM files")[0][0]
+
+
+def test_a_file_that_fails_late_leaves_no_rows_in_the_store(quick, load):
+    def results():
+        yield from dump("m", {str(number): 1 for number in range(140_000)}).results
+        yield from dump("m", {"small": 1}).results
+        raise ReadError("00.csv", "cut off", "Copy it again.")
+
+    assert load(Dump(results())).files[0].status == "quarantined"
+    assert list((quick.home.store / "segments").iterdir()) == []
 
 
 def test_trials_count_as_that_many_attempts(quick, load):

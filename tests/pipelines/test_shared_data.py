@@ -32,3 +32,15 @@ def test_the_flags_and_the_repeated_rows_are_reported(loaded):
     assert {("helm_gsm8k", "saturation"), ("math_hard", "floor")} <= set(flags)
     assert ("math_hard", "saturation") not in flags
     assert "590 repeated rows" in result.stderr
+
+
+def test_stated_scores_and_names_that_cannot_be_trusted_raise_alerts(shared_data, cli, tmp_path):
+    cases = ["swebench/leaderboard-2025-12", "every-eval-ever/aggregate-hfopenllm-v2"]
+    paths = [shared_data / "dumps" / case for case in cases]
+    assert cli("run", *paths, "--no-fit", "--home", tmp_path).returncode == 0
+    mismatches = (
+        "SELECT DISTINCT stated_score, recomputed_score FROM score_checks WHERE is_mismatch"
+    )
+    assert query(tmp_path, mismatches) == [pytest.approx((0.528, 0.102))]
+    kinds = query(tmp_path, "SELECT DISTINCT kind FROM alerts WHERE state = 'open'")
+    assert {("score_mismatch",), ("model_conflict",)} <= set(kinds)
