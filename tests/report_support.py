@@ -74,7 +74,7 @@ class Report:
     def __init__(self, browser, home):
         self.connection = evalshape.connect(home)
         self.address = (home / "report.html").as_uri()
-        self.page = browser.new_page(viewport={"width": 1280, "height": 1200})
+        self.page = browser.new_page(viewport={"width": 1280, "height": 900})
         self._problems = []
         self.page.on("console", lambda message: self._problems.append(message.text))
         self.page.on("pageerror", lambda error: self._problems.append(error.stack))

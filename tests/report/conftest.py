@@ -6,6 +6,7 @@ from report_support import Report, write_odd_results
 
 _QUIET = [
     "--disable-gpu",
+    "--disable-software-rasterizer",
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",
@@ -40,8 +41,8 @@ def empty_home(cli, tmp_path_factory):
 
 
 # Dagster cannot share a thread with Playwright's event loop, so the homes are built first and the
-# browser closes with each module.
-@pytest.fixture(scope="module")
+# browser closes before the tests of other folders.
+@pytest.fixture(scope="package")
 def browser(demo_home, odd_home, empty_home):
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if program is None:
@@ -55,7 +56,7 @@ def browser(demo_home, odd_home, empty_home):
         browser.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def open_reports(browser):
     reports = {}
     yield reports

@@ -132,7 +132,7 @@ def test_nothing_overflows_a_phone_or_a_tablet(demo, odd):
             assert report.visit(*place).evaluate("document.documentElement.scrollWidth") <= 360
         report.page.set_viewport_size({"width": 820, "height": 700})
         assert report.visit().evaluate("document.documentElement.scrollWidth") <= 820
-        report.page.set_viewport_size({"width": 1280, "height": 1200})
+        report.page.set_viewport_size({"width": 1280, "height": 900})
 
 
 @pytest.mark.parametrize(

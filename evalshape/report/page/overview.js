@@ -192,8 +192,7 @@ function benchmarkColumns() {
       kind: "name",
       cell: (row) => [
         element("a", { href: linkTo(row.benchmark) }, row.benchmark),
-        simulatedBadge(row),
-        span("under", sizeText(row)),
+        span("under", simulatedBadge(row), sizeText(row)),
       ],
       key: (row) => overview.benchmarks.indexOf(row),
       startsRising: true,
