@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -9,6 +10,8 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(200_000, 20, 100)  # as the program does; it saves a sixth of the time
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -73,7 +73,7 @@ def start(arguments, log, fault=None):
 
 
 def _run(arguments, log, fault):
-    from evalshape.pipelines.cli import main
+    from evalshape.pipelines.cli import program
 
     with open(log, "w") as file:
         os.dup2(file.fileno(), 1)
@@ -86,7 +86,7 @@ def _run(arguments, log, fault):
         _watch(stage, fault, counts)
     sys.argv = ["evalshape", *arguments]
     try:
-        main()
+        program()
     finally:
         if fault.stage == "count":
             Path(f"{log}.json").write_text(json.dumps(counts))

@@ -125,7 +125,7 @@ def test_a_home_from_a_newer_version_is_left_alone(scenario):
 
 @pytest.mark.parametrize("keeps_links", [True, False])
 def test_a_moved_or_copied_home_opens_and_runs(scenario, tmp_path, cli, keeps_links):
-    moved = tmp_path / "it's [new]?"
+    moved = tmp_path / "it's [new] home*"
     shutil.copytree(scenario.home, moved, symlinks=keeps_links, copy_function=shutil.copyfile)
     shutil.rmtree(scenario.home)
     assert query(moved, "SELECT count(*) FROM scores") == [(15,)]
