@@ -1,7 +1,7 @@
 """DISCO on real probability outputs: 300 differently trained classifiers of handwritten digits.
 
-    python benchmarks/disco_digits.py            # softmax models: logistic regressions and MLPs
-    python benchmarks/disco_digits.py --mixed    # also trees, nearest neighbours and naive Bayes
+    python benchmarks/disco_digits.py            # logistic regressions and MLPs
+    python benchmarks/disco_digits.py --mixed    # five families, each model on some of the pixels
 
 The 1,000 questions are images that no classifier was trained on. Each of three random splits holds
 out a quarter of the classifiers.
@@ -9,6 +9,7 @@ out a quarter of the classifiers.
 
 import sys
 import warnings
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -20,12 +21,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
-import evalshape
 from evalshape.stats.condensing.backtests import measures
 from evalshape.stats.condensing.condenser import Condenser, recipe_for
 from evalshape.stats.condensing.results import Results
 
-N_MODELS, N_QUESTIONS, SIZE, N_SPLITS, N_RANDOM_DRAWS = 300, 1000, 50, 3, 30
+N_MODELS, N_QUESTIONS, N_SPLITS, N_RANDOM_DRAWS = 300, 1000, 3, 30
+SIZES = (10, 25, 100)
+IS_MIXED = "--mixed" in sys.argv
 VARIANTS = [
     ("pds", True, "forest"),
     ("pds", False, "forest"),
@@ -35,16 +37,22 @@ VARIANTS = [
 ]
 
 
-def classifier(random: np.random.Generator, seed: int):
+def softmax_classifier(random: np.random.Generator, seed: int):
+    if seed % 2:
+        return LogisticRegression(C=10 ** random.uniform(0, 2), max_iter=50)
+    width, penalty = int(random.integers(16, 64)), 10 ** random.uniform(-2, 0)
+    return MLPClassifier([width], solver="lbfgs", alpha=penalty, max_iter=40, random_state=seed)
+
+
+def any_classifier(random: np.random.Generator, seed: int):
     size = int(random.integers(2, 12))
-    families = [
+    return [
         LogisticRegression(C=10 ** random.uniform(-1.5, 2), max_iter=30),
         ExtraTreesClassifier(size, max_depth=int(random.integers(3, 10)), random_state=seed),
         KNeighborsClassifier(size, weights="distance"),
         GaussianNB(var_smoothing=10 ** random.uniform(-3, 0)),
         MLPClassifier([4 * size], learning_rate_init=0.02, max_iter=5 * size, random_state=seed),
-    ]
-    return families[seed % 5] if "--mixed" in sys.argv else families[-(seed % 2)]
+    ][seed % 5]
 
 
 def outputs() -> tuple[pd.DataFrame, np.ndarray]:
@@ -54,9 +62,12 @@ def outputs() -> tuple[pd.DataFrame, np.ndarray]:
     asked, rest = order[:N_QUESTIONS], order[N_QUESTIONS:]
     probabilities = np.zeros((N_MODELS, N_QUESTIONS, 10))
     for seed in range(N_MODELS):
-        rows = random.choice(rest, int(10 ** random.uniform(1.6, 2.85)), replace=False)
-        pixels = images[:, random.permutation(64)[: random.integers(20, 65)]] / 16
-        model = classifier(random, seed).fit(pixels[rows], labels[rows])
+        count = int(10 ** random.uniform(1.6 if IS_MIXED else 1.2, 2.85))
+        rows, pixels = random.choice(rest, count, replace=False), images / 16
+        if IS_MIXED:
+            pixels = pixels[:, random.permutation(64)[: random.integers(20, 65)]]
+        model = (any_classifier if IS_MIXED else softmax_classifier)(random, seed)
+        model.fit(pixels[rows], labels[rows])
         probabilities[seed][:, model.classes_] = model.predict_proba(pixels[asked])
     return pd.DataFrame(probabilities.argmax(axis=2) == labels[asked]).astype(float), probabilities
 
@@ -72,17 +83,15 @@ def main() -> None:
         for disagreement, pca, estimator in VARIANTS:
             name = f"disco, {disagreement}, {'PCA' if pca else 'no PCA'}, {estimator}"
             recipes[name] = recipe_for("disco", results.choices, estimator, disagreement, pca)
-        for name, recipe in recipes.items():
-            found = Condenser(pool, recipe).estimates(
-                SIZE, results.scores, results.choices, held_out
-            )
-            rows.append({"method": name} | measures(found, truth))
+        condensers = [(name, Condenser(pool, recipe)) for name, recipe in recipes.items()]
         for seed in range(N_RANDOM_DRAWS):
-            short = evalshape.condense(frame.drop(held_out)[:6], SIZE, method="random", seed=seed)
-            found = short.predict(frame.iloc[held_out])[["estimate", "ci_low", "ci_high"]]
-            rows.append({"method": "random"} | measures(found.to_numpy().T, truth))
-    means = pd.DataFrame(rows).groupby("method", sort=False)[["mae", "spearman"]].mean()
-    print((means * [100, 1]).round(3).to_string())
+            drawn = Results.of(frame, seed=seed).pool(without=held_out)
+            condensers.append(("random", Condenser(drawn, recipe_for("random", None))))
+        for (name, condenser), size in product(condensers, SIZES):
+            found = condenser.estimates(size, results.scores, results.choices, held_out)
+            rows.append({"method": name, "size": size} | measures(found, truth))
+    means = pd.DataFrame(rows).groupby(["method", "size"], sort=False)[["mae", "spearman"]].mean()
+    print((means * [100, 1]).unstack().round(3).to_string())
 
 
 if __name__ == "__main__":
