@@ -47,6 +47,7 @@ def _instance_without_memory(folder: Path) -> dg.DagsterInstance:
     vars(instance).update(
         handle_new_event=lambda *event, **options: None,
         get_asset_records=lambda *keys, **options: [],
+        fetch_observations=lambda *filters, **options: dg.EventRecordsResult([], "", False),
     )
     return instance
 

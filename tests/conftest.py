@@ -1,8 +1,5 @@
 import gc
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -34,18 +31,6 @@ def cli():
     from support import run_cli
 
     return run_cli
-
-
-@pytest.fixture(scope="session")
-def program():
-    """Run the installed program in a process of its own."""
-
-    def run(*arguments, env=None, **options):
-        command = [Path(sys.executable).with_name("evalshape"), *map(str, arguments)]
-        environment = {**os.environ, **(env or {})}
-        return subprocess.run(command, capture_output=True, text=True, env=environment, **options)
-
-    return run
 
 
 @pytest.fixture
