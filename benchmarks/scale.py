@@ -123,10 +123,10 @@ def benchmarks(folder: Path) -> None:
 
 
 def sparse(folder: Path) -> None:
-    """50,000 models, each on 100 of 50,000 questions: 20 GB if it were made dense."""
+    """25,000 models, each on 100 of 25,000 questions: 5 GB if it were made dense."""
     random = np.random.default_rng(0)
-    size, each = 50_000, 100
-    questions = (random.integers(size, size=(size, 1)) + 499 * np.arange(each)) % size
+    size, each = 25_000, 100
+    questions = (random.integers(size, size=(size, 1)) + 249 * np.arange(each)) % size
     table = pyarrow.table(
         {
             "model": pyarrow.array(np.arange(size).repeat(each)).cast("string"),
@@ -135,7 +135,9 @@ def sparse(folder: Path) -> None:
         }
     )
     pq.write_table(table, folder / "sparse.parquet")
-    show("5M outcomes in 50,000 × 50,000, with fits", first_run(folder, folder / "sparse.parquet"))
+    show(
+        "2.5M outcomes in 25,000 × 25,000, with fits", first_run(folder, folder / "sparse.parquet")
+    )
 
 
 def main() -> None:

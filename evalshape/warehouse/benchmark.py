@@ -115,7 +115,7 @@ class Benchmark:
     def outcomes_of(self, models: Any) -> Outcomes:
         """The named models' results on all of the benchmark's questions."""
         index, columns = pd.Index(models, name="model").unique(), self.questions.index
-        for model in index.difference(self.models.index):
+        for model in index[self.models.index.get_indexer(index) < 0]:
             raise unknown_name(f"model in {self.name}", model, self.models.index)
         shape = (len(index), len(columns))
         dtype = np.float32 if shape[0] * shape[1] > LARGE_CELLS else np.float64
@@ -141,8 +141,8 @@ class Benchmark:
         return self.connection.execute(query, [self.name]).fetchone() is not None
 
     def _fill(self, arrays: dict[str, NDArray[Any]], models: pd.Index) -> None:
-        first_model, row_of = self._positions("model", models)
-        first_question, column_of = self._positions("question", self.questions.index)
+        first_model, row_of = _positions(self._model_keys, models)
+        first_question, column_of = self._question_positions
         batches = self.connection.sql(
             f"SELECT (model_key - {first_model})::INTEGER, question_key - {first_question},"
             f" {', '.join(arrays)} FROM staging.keyed_outcomes"
@@ -157,16 +157,25 @@ class Benchmark:
                 values = batch[name].to_numpy(zero_copy_only=False)
                 array.reshape(-1)[cells[wanted]] = values[wanted]
 
-    def _positions(self, kind: str, names: pd.Index) -> tuple[int, NDArray[np.int64]]:
-        """The lowest key of `names`, and from it on each key's place in `names`, or −1."""
-        known = self._select(
-            f"SELECT {kind} AS name, {kind}_key AS key"
-            f" FROM staging.{kind}_keys WHERE benchmark = $1"
-        )
-        keys = known["key"].to_numpy()[pd.Index(known["name"]).get_indexer(names)]
-        positions = np.full(np.ptp(keys) + 1, -1, np.int64)
-        positions[keys - keys.min()] = np.arange(len(names))
-        return int(keys.min()), positions
+    @cached_property
+    def _model_keys(self) -> pd.Series:
+        return self._keys("model")
+
+    @cached_property
+    def _question_positions(self) -> tuple[int, NDArray[np.int64]]:
+        return _positions(self._keys("question"), self.questions.index)
+
+    def _keys(self, kind: str) -> pd.Series:
+        query = f"SELECT {kind}, {kind}_key FROM staging.{kind}_keys WHERE benchmark = $1"
+        return self._select(query).set_index(kind)[f"{kind}_key"]
 
     def _select(self, query: str) -> pd.DataFrame:
         return self.connection.execute(query, [self.name]).df()
+
+
+def _positions(known: pd.Series, names: pd.Index) -> tuple[int, NDArray[np.int64]]:
+    """The lowest key of `names`, and from it on each key's place in `names`, or −1."""
+    keys = known.to_numpy()[known.index.get_indexer(names)]
+    positions = np.full(np.ptp(keys) + 1, -1, np.int64)
+    positions[keys - keys.min()] = np.arange(len(names))
+    return int(keys.min()), positions
