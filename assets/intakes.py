@@ -62,4 +62,5 @@ def _listed(intake: Intake, home: Home, request: Request) -> Intake:
                 is_fresh = abs(now - file.stat().st_mtime) < request.settle_seconds
                 if is_fresh and not file.is_relative_to(home.fetched):
                     ignore.append(file)
-    return replace(intake, ignore=tuple(ignore), listing=code_digest() + listing_of(files, ignore))
+    listing = code_digest() + listing_of(files, ignore)
+    return replace(intake, ignore=tuple(ignore), listing=listing, has_files=bool(files))

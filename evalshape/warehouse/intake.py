@@ -36,9 +36,12 @@ class Intake:
     may_be_empty: bool = False
     listing: str = ""
     """A digest of the files' names, sizes and times, taken before any of them is read."""
+    has_files: bool = True
 
     def is_listed_in(self, ledger: Ledger) -> bool:
         """Whether these very files were all taken in before."""
+        if self.may_be_empty and not self.has_files:  # but emptying it may have ended a quarantine
+            return not ledger.files("status = 'quarantined'")
         query = "SELECT 1 FROM listings WHERE request = ? AND listing = ?"
         return bool(ledger.execute(query, self._request, self.listing))
 
