@@ -66,6 +66,10 @@ def write_odd_results(home):
     (inbox / "leaderboard.csv").write_text(
         "model,benchmark,score\nalone,one_score,40%\nstated,gaps,99%\n"
     )
+    (inbox / "arena.csv").write_text(
+        "model,benchmark,metric,score\n"
+        + "".join(f"m{at},win_rates,win_rate,{20 * at}%\n" for at in (1, 2, 3))
+    )
     (inbox / "broken.csv").write_text("benchmark,model,question,score\nb,m,q,1\nb,m,r,<b>7</b>\n")
     (home / "evalshape.toml").write_text('[pools]\nfirst = ["m000", "m001", "m002", "m20*"]\n')
 

@@ -40,18 +40,23 @@ def empty_home(cli, tmp_path_factory):
     return home
 
 
-# Dagster cannot share a thread with Playwright's event loop, so the homes are built first and the
-# browser closes before the tests of other folders.
-@pytest.fixture(scope="package")
-def browser(demo_home, odd_home, empty_home):
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+@pytest.fixture(scope="session")
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         stop = pytest.fail if os.environ.get("EVALSHAPE_REQUIRE_BROWSER") == "1" else pytest.skip
         stop("chromium is not on PATH")
+    return program
+
+
+# Dagster cannot share a thread with Playwright's event loop, so the homes are built first and the
+# browser closes before the tests of other folders.
+@pytest.fixture(scope="package")
+def browser(chromium, demo_home, odd_home, empty_home):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
         yield browser
         browser.close()
 

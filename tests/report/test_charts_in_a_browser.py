@@ -63,6 +63,19 @@ def test_hovering_and_arrow_keys_name_a_cell(odd):
     assert page.text_content("#readout").replace(" · ", "") == shown
 
 
+def test_dragging_zooms_the_map_and_an_arrow_key_shows_it_whole_again(odd):
+    page = odd.visit("gaps")
+    box = page.locator(".nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 3, box["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 2 * box["width"] / 3, box["y"] + 150, steps=3)
+    page.mouse.up()
+    shown = "(chart) => chart.layout.xaxis.range"
+    assert page.locator(".chart").evaluate(shown) == pytest.approx([10, 20], abs=0.1)
+    page.press(".map", "ArrowRight")
+    assert page.locator(".chart").evaluate(shown) == [0, 30]
+
+
 def test_averages_only_collapses_the_map_to_the_leaderboard(demo):
     page = demo.visit(FLOORED)
     page.check("#averages")

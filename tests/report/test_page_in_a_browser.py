@@ -142,6 +142,7 @@ def test_nothing_overflows_a_phone_or_a_tablet(demo, odd):
         "one_model",
         "one_question",
         "one_score",
+        "win_rates",
         "all_pass",
         "partial_only",
         MARKUP_BENCHMARK,
@@ -167,6 +168,7 @@ def test_odd_benchmarks_render_and_their_sql_runs(odd, benchmark):
         ("gaps", "questions", "without --no-fit"),
         ("all_pass", "leaderboard", "questions.csv with benchmark, question and cluster"),
         ("one_model", "leaderboard", "Load a second model"),
+        ("win_rates", "shape", "Bounds need pass/fail accuracies"),
         ("one_score", "map", "Load per-question results"),
     ],
 )

@@ -92,6 +92,10 @@ for (const { benchmark } of overview.benchmarks)
   jump.append(element("option", { value: benchmark }, benchmark));
 jump.addEventListener("change", () => (location.hash = linkTo(jump.value)));
 addEventListener("hashchange", followAddress);
+addEventListener("unhandledrejection", ({ reason }) => {
+  const message = `This view could not be drawn (${reason}). The report needs a recent browser.`;
+  view.prepend(element("p", { class: "banner", role: "alert" }, message));
+});
 addEventListener("scroll", hideTooltip);
 new ResizeObserver(() =>
   requestAnimationFrame(() => allCharts().forEach((each) => each.fit())),

@@ -36,7 +36,7 @@ function summaryTiles(benchmark) {
       );
     }
     const needs = row.is_score_only ? "needs per-question results" : "needs three models";
-    const measured = [
+    const measured = () => [
       `${plural(row[`n_${kind}`], "question")} that ${who} solves`,
       hasTop &&
         span(
@@ -45,7 +45,7 @@ function summaryTiles(benchmark) {
           ` among the best ${top.n_models} models`,
         ),
     ];
-    const detail = isKnown(row.floor_share) ? measured : needs;
+    const detail = isKnown(row.floor_share) ? measured() : needs;
     return tile(
       `${kind} ${row[`n_${kind}`] ? "" : "nil"}`,
       "questions",
