@@ -71,6 +71,7 @@ def large(folder: Path) -> None:
     show("one more model, --no-fit", next_run(folder, extra, "--no-fit"), baseline)
 
     home = ["--home", folder / "home"]
+    show("rebuild --no-fit", measure([EVALSHAPE, "rebuild", "--no-fit", *home]), baseline)
     dagster = show("import dagster", median_of([sys.executable, "-c", "import dagster"]))
     again = median_of([EVALSHAPE, "run", source, extra, "--no-fit", *home])
     show("a run with nothing new", again, dagster, "import dagster")

@@ -30,7 +30,8 @@ def forget_files(store: Store, paths: Sequence[Path], *, undo: bool = False) -> 
         ]
         if not matches:
             kind = "forgotten file" if undo else "loaded or quarantined file"
-            raise unknown_name(kind, str(path), [version.path for version in known])
+            problem = unknown_name(kind, str(path), [version.path for version in known])
+            raise InputError(f"{problem} For a model, use --model.")
         chosen += matches
     if undo:
         for version in reversed(chosen):

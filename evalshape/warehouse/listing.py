@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from evalshape.home import Home
 from evalshape.warehouse.ledger import Ledger
+
+# The kinds of file that readers consult beside the one that they are given.
+_NEIGHBOUR = re.compile(r"\.(jsonl?|ya?ml|toml|parquet|lock)(\.\w+)?$", re.IGNORECASE)
 
 
 def stat_text(path: str | Path) -> str:
@@ -36,7 +40,7 @@ def files_under(paths: Sequence[Path], home: Home) -> Iterator[str]:
     """Every file that reading `paths` may look at, the neighbours of named files included."""
     for parent in dict.fromkeys(path.parent for path in paths if not path.is_dir()):
         if parent != home.root:
-            yield from _walk(str(parent), None)
+            yield from filter(_NEIGHBOUR.search, _walk(str(parent), None))
     for path in paths:
         yield from _walk(str(path), {str(home.root)}) if path.is_dir() else [str(path)]
 

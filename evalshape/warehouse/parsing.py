@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ import pyarrow as pa
 
 from evalshape.errors import ReadError
 from evalshape.readers.catalogue import TABLE_READERS
+from evalshape.readers.collector import collector_paused
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.registry import Found, read
 from evalshape.warehouse.encoding import DumpEncoder
@@ -41,7 +40,7 @@ class Parsed:
 def parse_batch(tasks: Sequence[ParseTask], folder: Path) -> tuple[list[Parsed], list[NewSegment]]:
     """A file that fails adds no row to any segment."""
     writers = {kind: SegmentWriter(folder, kind) for kind in SCHEMAS}
-    with _collector_paused():
+    with collector_paused():
         outcomes = [_parse_into(writers, task, is_alone=len(tasks) == 1) for task in tasks]
     return outcomes, [segment for writer in writers.values() for segment in writer.finish()]
 
@@ -62,18 +61,6 @@ def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone:
         for writer in writers.values():
             writer.abandon()
     return parsed
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Readers make many objects and no cycles, so collecting only slows them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def parse_file(

@@ -38,7 +38,7 @@ def report(
         )
     with connect(located.root) as connection:
         try:
-            write_report(connection, path, cache=located.root / "cache" / "report")
+            write_report(connection, path, cache=located.report_cache)
         except (duckdb.CatalogException, duckdb.BinderException):
             raise EvalshapeError(
                 f"{located.warehouse} was built by another version of evalshape."

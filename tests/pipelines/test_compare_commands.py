@@ -70,12 +70,6 @@ def home(tmp_path_factory, cli, attempts):
     return home
 
 
-@pytest.fixture(scope="module")
-def table(home):
-    with evalshape.connect(home) as connection:
-        yield lambda name, benchmark="main": Benchmark(connection, benchmark).table(name)
-
-
 def test_stored_scores_ranks_and_variances_equal_the_functions(table, frame):
     expected = {
         "scores": evalshape.scores(frame, clusters=CLUSTERS),

@@ -76,12 +76,6 @@ def home(tmp_path_factory, cli, folder):
 
 
 @pytest.fixture(scope="module")
-def table(home):
-    with evalshape.connect(home) as connection:
-        yield lambda name, benchmark="main": Benchmark(connection, benchmark).table(name)
-
-
-@pytest.fixture(scope="module")
 def set_file(tmp_path_factory, cli, home):
     path = tmp_path_factory.mktemp("sets") / "short.json"
     result = cli("condense", "main", "--size", 15, "--out", path, "--home", home)

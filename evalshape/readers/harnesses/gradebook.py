@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import chain
 
 from evalshape.readers.base import Dump
@@ -61,18 +59,6 @@ class Gradebook:
         dump.results = chain.from_iterable(sheet.tables() for sheet in sheets)
         dump.notes = list(dict.fromkeys(self._notes))
         return dump
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching a growing heap for some slows a large log."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def listing(names: Iterable[str], limit: int = 8) -> str:

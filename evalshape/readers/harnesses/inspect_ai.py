@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.harnesses.gradebook import Gradebook, collector_paused, listing
+from evalshape.readers.collector import collector_paused
+from evalshape.readers.harnesses.gradebook import Gradebook, listing
 from evalshape.readers.harnesses.inspect_log import Log, Metric, Sample, StatedScore, load_log
 from evalshape.readers.harnesses.sheet import Sheet
 from evalshape.readers.harnesses.sniffing import has_keys, is_array, mentions

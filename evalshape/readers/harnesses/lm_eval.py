@@ -7,7 +7,8 @@ from collections import defaultdict
 
 from evalshape.errors import ReadError
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.harnesses.gradebook import Gradebook, collector_paused, listing
+from evalshape.readers.collector import collector_paused
+from evalshape.readers.harnesses.gradebook import Gradebook, listing
 from evalshape.readers.harnesses.lm_eval_records import SampleDecoder
 from evalshape.readers.harnesses.lm_eval_results import Results, state_scores
 from evalshape.readers.harnesses.lm_eval_samples import SamplesReader, first_document
