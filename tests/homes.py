@@ -1,4 +1,4 @@
-"""A home for tests of the warehouse, built without Dagster and the checks, which is much quicker."""
+"""A home for tests of the warehouse, built quickly: without Dagster and the checks."""
 
 import csv
 import json
@@ -80,7 +80,8 @@ def all_tables(home, without=()):
     with evalshape.connect(home) as connection:
         return {
             name: sorted(
-                json.dumps(row, default=str) for row in connection.execute(f"FROM {name}").fetchall()
+                json.dumps(row, default=str)
+                for row in connection.execute(f"FROM {name}").fetchall()
             )
             for name in names
             if name not in without

@@ -52,7 +52,11 @@ def test_a_bad_file_is_quarantined_whole_and_its_earlier_version_stays(quick):
         (problem,) = [file for file in quick.run(quick.dumps).files if file.is_problem]
         assert "a.csv, line 3" in problem.message
     assert quick.outcomes() == {("m", "q1"): 1, ("m", "q2"): 0, ("n", "q1"): 1}
-    assert quick.statuses() == [("a.csv", "loaded"), ("a.csv", "quarantined"), ("good.csv", "loaded")]
+    assert quick.statuses() == [
+        ("a.csv", "loaded"),
+        ("a.csv", "quarantined"),
+        ("good.csv", "loaded"),
+    ]
 
 
 @pytest.mark.parametrize("remedy", ["mend", "delete"])
@@ -119,7 +123,9 @@ def test_a_forgotten_model_stays_out_of_a_refetched_file_but_not_of_a_new_one(qu
 def test_forgetting_a_mistyped_model_suggests_the_right_one(quick):
     quick.run(quick.write("a.csv", [("b", "llama-3", "q1", 1)]))
     with pytest.raises(InputError, match="Did you mean 'llama-3'"):
-        quick.run(decide=lambda store, settings: decisions.forget_model(store, settings, "lama-3", None))
+        quick.run(
+            decide=lambda store, settings: decisions.forget_model(store, settings, "lama-3", None)
+        )
 
 
 def test_many_small_runs_are_compacted_without_loss(quick):

@@ -26,7 +26,11 @@ def test_files_one_by_one_give_the_tables_of_a_rebuild_and_of_pandas(quick, seed
         if name in current and step % 3 == 2:
             del current[name]
             path = quick.dumps / name
-            quick.run(decide=lambda store, _, path=path: decisions.forget_files(store, [path]), analyses="all", fit=False)
+            quick.run(
+                decide=lambda store, _, path=path: decisions.forget_files(store, [path]),
+                analyses="all",
+                fit=False,
+            )
         else:
             current.pop(name, None)
             current[name] = random_rows(random)
