@@ -34,6 +34,11 @@ LEFT JOIN flags USING (benchmark)
 LEFT JOIN scores ON (scores.benchmark, scores.model) = (benchmarks.benchmark, best_model)
 ORDER BY lower(benchmarks.benchmark), benchmarks.benchmark
 """
+# Only the first few are printed, so results that were left out come before mere hints.
+_NOTICES = """
+SELECT benchmark, concat_ws(': ', benchmark, message) FROM notices WHERE kind != 'too_little_data'
+ORDER BY step != 'load', kind IN ('metric', 'similar_names'), benchmark, message
+"""
 
 
 def run_and_summarize(
@@ -57,17 +62,13 @@ def run_and_summarize(
         alerts = connection.execute(
             "SELECT kind, benchmark, message FROM alerts WHERE state = 'open' ORDER BY ALL"
         ).fetchall()
-        notices = connection.execute(
-            "SELECT benchmark, message FROM notices WHERE kind != 'too_little_data' ORDER BY ALL"
-        ).fetchall()
+        notices = connection.execute(_NOTICES).fetchall()
     _tell_of_files(outcome)
     if outcome.is_published:
-        doubts = [
-            (of, text) for kind, of, text in alerts if kind.endswith(("conflict", "mismatch"))
-        ]
-        for remarks, where in ((notices, "notices"), (doubts, "alerts")):
-            new = [(of, text) for of, text in remarks if of is None or of in outcome.changed]
-            _say_some([f"{of}: {text}" if of else text for of, text in new], where)
+        touched = {None, *outcome.changed}
+        _say_some([text for of, text in notices if of in touched], "notices")
+        doubts = (alert for alert in alerts if alert[0].endswith(("conflict", "mismatch")))
+        _say_some([text for _, of, text in doubts if of in touched], "alerts")
 
     if as_json:
         print_json([dict(zip(columns, row, strict=True)) for row in rows])
@@ -157,6 +158,8 @@ def _best(row: dict[str, Any]) -> str:
 def _region(row: dict[str, Any], region: str) -> str:
     if row[f"{region}_share"] is not None:
         return f"{row[f'n_{region}']} ({row[f'{region}_share']:.1%})"
-    if row["is_score_only"] and row[f"{region}_min"] is not None:
-        return f"{row[f'{region}_min']:.0%} to {row[f'{region}_max']:.0%} (bounds)"
-    return "unknown" if row["is_score_only"] else "needs 3 models"
+    if row["n_models"] < 3 or not row["is_score_only"]:
+        return "needs 3 models"
+    if row[f"{region}_min"] is None:
+        return "unknown"
+    return f"{row[f'{region}_min']:.1%} to {row[f'{region}_max']:.1%} (bounds)"

@@ -108,11 +108,13 @@ SELECT
     benchmark,
     'metric' AS kind,
     format(
-        'Scored by {}{}. Also stored: {}. Choose with --metric.',
-        metric, if(is_asked_for, ', as chosen', ''), others
+        'Scored by {}{}.{}',
+        metric,
+        if(is_asked_for, ', as chosen', ''),
+        coalesce(' Also stored: ' || others || '. Choose with --metric.', '')
     ) AS message
 FROM metric_choices
-WHERE others IS NOT NULL
+WHERE others IS NOT NULL OR metric != 'score'
 UNION ALL
 SELECT benchmark, 'unknown_metric', format(
     'The chosen metric ''{}'' is in no file, so {} is used.', choice.metric, primary_metrics.metric
