@@ -71,6 +71,11 @@ def timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).strftime("%Y-%m-%d %H:%M:%S.%f")
 
 
+def storable(text: str) -> str:
+    """With escapes for the bytes of a file name that is not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 class Ledger:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -89,6 +94,7 @@ class Ledger:
         self._database.close()
 
     def execute(self, statement: str, *values: Any) -> list[Any]:
+        values = tuple(storable(value) if isinstance(value, str) else value for value in values)
         with self._explained():
             return self._database.execute(statement, values).fetchall()
 

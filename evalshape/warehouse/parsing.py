@@ -52,9 +52,8 @@ def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone:
     def write(kind: str, table: pa.Table) -> None:
         writers[kind].add(table, [task.file_id])
 
-    parsed, facts = parse_file(task, write if is_alone else lambda *pair: held.append(pair))
+    parsed, _ = parse_file(task, write if is_alone else lambda *pair: held.append(pair))
     if not parsed.error:
-        held += [(k, pa.Table.from_pylist(rows, SCHEMAS[k])) for k, rows in facts.items() if rows]
         for pair in held:
             write(*pair)
     elif is_alone:
@@ -66,7 +65,7 @@ def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone:
 def parse_file(
     task: ParseTask, keep: Callable[[str, pa.Table], object]
 ) -> tuple[Parsed, dict[str, list[dict[str, Any]]]]:
-    """Read one file, handing over its large tables as they come. Returns its other rows by kind."""
+    """Read one file, handing over its tables by kind as they come. Returns the small kinds' rows."""
     parsed = Parsed(task.found.reader)
     facts: dict[str, list[dict[str, Any]]] = defaultdict(list)
     readers: dict[str, None] = {}
@@ -79,11 +78,17 @@ def parse_file(
                 keep("question_facts", encoder.question_facts())
             for kind, rows in encoder.facts().items():
                 facts[kind] += rows
+                if rows:
+                    keep(kind, pa.Table.from_pylist(rows, SCHEMAS[kind]))
             readers[reader] = None
             parsed.n_results += encoder.n_rows
             parsed.notes += dump.notes
     except ReadError as error:
         return Parsed(task.found.reader, error=str(error)), {}
+    except (UnicodeError, OverflowError, pa.ArrowInvalid, pa.ArrowTypeError) as error:
+        problem = f"a name or number in it or in its path cannot be stored ({error})"
+        refusal = ReadError(task.found.unit.file.label, problem, "Mend or rename it.")
+        return Parsed(task.found.reader, error=str(refusal)), {}
     n_repeats = sum(row["n_repeats"] for row in facts["series"] if row["metric_rank"] == 0)
     if n_repeats and not readers.keys().isdisjoint(TABLE_READERS):  # a harness's are deliberate
         parsed.notes.append(

@@ -39,7 +39,7 @@ def quote(identifier: str) -> str:
 
 
 def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
+    return "'" + str(text).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
 def parquet_scan(paths: Iterable[os.PathLike[str]]) -> str:

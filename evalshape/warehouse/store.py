@@ -12,7 +12,7 @@ from evalshape.atomic import flush_to_disk, replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.warehouse.format_version import FORMAT_VERSION, check_format
-from evalshape.warehouse.ledger import FileVersion, Ledger
+from evalshape.warehouse.ledger import FileVersion, Ledger, storable
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,7 @@ class Store:
 
     def key_of(self, path: Path) -> str:
         """A source file's path as the ledger keeps it."""
-        text = str(path).removeprefix(f"{self.home.root}/")
-        return text.encode(errors="backslashreplace").decode()
+        return storable(str(path).removeprefix(f"{self.home.root}/"))
 
     def segments(self, kind: str | None = None) -> list[Segment]:
         rows = self.ledger.execute(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evalshape.warehouse.intake import FileReport
-from evalshape.warehouse.ledger import FileVersion
+from evalshape.warehouse.ledger import FileVersion, storable
 from evalshape.warehouse.listing import sha256_of
 from evalshape.warehouse.store import Store
 
@@ -60,7 +60,7 @@ def add_current(store: Store, version: FileVersion, member_keys: Sequence[str]) 
 
 def quarantine(store: Store, version: FileVersion, message: str) -> FileReport:
     """Record a failure, once. An earlier good version of the file stays loaded."""
-    ledger = store.ledger
+    ledger, message = store.ledger, storable(message)
     failed = ledger.files("path = ? AND status = 'quarantined'", version.path)
     if not any((known.sha256, known.message) == (version.sha256, message) for known in failed):
         ledger.set_status(failed, "superseded")

@@ -55,6 +55,8 @@ def main() -> None:
     except EvalshapeError as error:
         _fail(str(error))
     except Exception as error:
+        if type(error).__name__ == "OutOfMemoryException":
+            _fail(f"{str(error).splitlines()[0]}\nRaise `memory_limit` in evalshape.toml.")
         if not _is_trouble_with_disk(error):
             raise
         _fail(

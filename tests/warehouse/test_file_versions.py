@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -68,6 +69,15 @@ def test_quarantine_ends_when_the_file_is_mended_or_deleted(quick, remedy):
     bad.unlink() if remedy == "delete" else quick.write("bad.csv", [("b", "n", "q1", 1)])
     quick.run(quick.dumps)
     assert ("bad.csv", "quarantined") not in quick.statuses()
+
+
+def test_names_that_are_not_plain_text_stop_no_other_file(quick):
+    quick.write(os.fsdecode(b"caf\xe9.csv"), [("b", "n", "q1", "maybe")])
+    quick.write("good.csv", FIRST)
+    quick.run(quick.dumps)
+    quick.run(quick.write("nul.csv", SECOND), options={"benchmark": "a\0'b"})
+    assert [status for _, status in quick.statuses()] == ["quarantined", "loaded", "loaded"]
+    assert quick.query("SELECT benchmark FROM scores ORDER BY 1") == [("a\0'b",), ("b",)]
 
 
 def test_a_folder_with_nothing_readable_is_a_problem(quick):
