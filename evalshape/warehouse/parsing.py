@@ -65,7 +65,7 @@ def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone:
 def parse_file(
     task: ParseTask, keep: Callable[[str, pa.Table], object]
 ) -> tuple[Parsed, dict[str, list[dict[str, Any]]]]:
-    """Read one file, handing over its tables by kind as they come. Returns the small kinds' rows."""
+    """Read one file, handing over its tables by kind as they come. Returns the small ones' rows."""
     parsed = Parsed(task.found.reader)
     facts: dict[str, list[dict[str, Any]]] = defaultdict(list)
     readers: dict[str, None] = {}

@@ -28,9 +28,12 @@ SELECT
     series_id,
     benchmark_key,
     model_key,
-    dense_rank() OVER (PARTITION BY model_key ORDER BY group_order) AS recency,
-    count(*) OVER (PARTITION BY model_key) = 1
-        AND n_repeats = 0 AND NOT has_details AND NOT lists_only_solved AS is_plain
+    dense_rank() OVER (same_model ORDER BY group_order) AS recency,
+    count(*) OVER same_model = 1 AS is_only_run,
+    count(*) OVER same_model = count(DISTINCT group_order) OVER same_model
+        AND bool_and(n_repeats = 0 AND NOT has_details AND NOT lists_only_solved) OVER same_model
+        AS is_plain
 FROM grouped
 JOIN staging.benchmark_keys USING (benchmark)
 JOIN staging.model_keys USING (benchmark, model)
+WINDOW same_model AS (PARTITION BY model_key)

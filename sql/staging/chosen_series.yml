@@ -6,4 +6,5 @@ columns:
   benchmark_key:
   model_key:
   recency: {type: INTEGER, description: "Per question the highest wins, and equal ones are attempts."}
-  is_plain: {type: BOOLEAN, description: Each of its rows is a whole outcome.}
+  is_only_run: {type: BOOLEAN, description: The model has no other series.}
+  is_plain: {type: BOOLEAN, description: Each of the model's outcomes is a single row of one series.}

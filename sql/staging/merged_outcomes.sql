@@ -1,46 +1,60 @@
-WITH attempts AS (
+WITH pending AS (
+    SELECT *, max(recency) OVER (PARTITION BY model_key) > 1 AS has_reruns
+    FROM staging.pending_series
+    WHERE NOT is_plain AND NOT lists_only_solved
+),
+
+attempts AS NOT MATERIALIZED (
     SELECT
         pending.model_key,
         usable.question_key,
         pending.recency,
+        pending.has_reruns,
         result.score,
         coalesce(result.n_attempts, 1) AS n,
         coalesce(result.is_error, false)::INTEGER AS n_errors
     FROM stored_results AS result
-    JOIN staging.pending_series AS pending USING (series_id)
+    JOIN pending USING (series_id)
     JOIN staging.usable_questions AS usable USING (benchmark_key, question)
-    WHERE result.score IS NOT NULL AND NOT pending.is_plain AND NOT pending.lists_only_solved
-),
-
--- A row of several trials holds passes and failures, whose squares are themselves.
-by_run AS (
-    SELECT
-        model_key,
-        question_key,
-        recency,
-        sum(n) AS n_attempts,
-        CASE WHEN min(score) = max(score) THEN min(score)
-            ELSE sum(fixed_point(score)::HUGEINT * n) / (sum(n) * fixed_point(1)::DOUBLE)
-        END AS mean,
-        sum(fixed_point(CASE WHEN n > 1 THEN score ELSE score * score END)::HUGEINT * n)
-            / (sum(n) * fixed_point(1)::DOUBLE) AS mean_square,
-        sum(n_errors) AS n_errors
-    FROM attempts
-    GROUP BY ALL
+    WHERE result.score IS NOT NULL
 ),
 
 newest AS (
-    SELECT * FROM by_run
-    QUALIFY recency = max(recency) OVER (PARTITION BY model_key, question_key)
+    SELECT model_key, question_key, max(recency) AS recency FROM attempts WHERE has_reruns GROUP BY ALL
+),
+
+-- A row of several trials holds passes and failures, whose squares are themselves.
+totals AS (
+    SELECT
+        model_key,
+        question_key,
+        sum(n)::INTEGER AS n_attempts,
+        sum(n_errors)::INTEGER AS n_errors,
+        min(score) AS lowest,
+        max(score) AS highest,
+        sum(if(n = 1, fixed_point(score), fixed_point(score)::HUGEINT * n))::DOUBLE AS total,
+        sum(if(n = 1, fixed_point(score * score), fixed_point(score)::HUGEINT * n))::DOUBLE AS squares
+    FROM attempts
+    LEFT JOIN newest USING (model_key, question_key)
+    WHERE attempts.recency = coalesce(newest.recency, 1)
+    GROUP BY ALL
+),
+
+means AS (
+    SELECT
+        *,
+        if(lowest = highest, lowest, total / (n_attempts * fixed_point(1)::DOUBLE)) AS score,
+        squares / (n_attempts * fixed_point(1)::DOUBLE) AS mean_square
+    FROM totals
 )
 
 SELECT
     model_key,
     question_key,
-    mean AS score,
+    score,
     n_attempts,
     CASE WHEN n_attempts > 1
-        THEN round(greatest(0, mean_square - mean * mean) * n_attempts / (n_attempts - 1), 13)
+        THEN round(greatest(0, mean_square - score * score) * n_attempts / (n_attempts - 1), 13)
     END AS within_variance,
     n_errors
-FROM newest
+FROM means

@@ -1,5 +1,5 @@
 description: >-
-  Outcomes of models with several runs, repeats or errors. Attempts are averaged, the newest run
+  Outcomes of models with several attempts or with errors. Attempts are averaged, the newest run
   wins per question, and a missing result never replaces a known one.
 grain: One row per model and question.
 materialized: by_model

@@ -1,6 +1,6 @@
 description: >-
-  Outcomes of models with one run and one attempt a question. They need no grouping and only three
-  columns, which makes a large leaderboard several times cheaper to load.
+  Outcomes of models with one attempt a question, from the newest run that scored it. They need
+  only three columns, which makes a large leaderboard much cheaper to load.
 grain: One row per model and question.
 materialized: by_model
 key: [model_key, question_key]
