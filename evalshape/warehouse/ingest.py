@@ -11,7 +11,7 @@ from pathlib import Path
 
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.registry import Found, discover
-from evalshape.warehouse import versions
+from evalshape.warehouse import listing, versions
 from evalshape.warehouse.intake import FileReport, Intake
 from evalshape.warehouse.ledger import FileVersion, timestamp
 from evalshape.warehouse.listing import sha256_of, stat_text
@@ -23,6 +23,7 @@ _BATCH_FILES = 500
 _BATCH_BYTES = 32 << 20
 _HEAVY_FILES = 2_000
 _HEAVY_BYTES = 256 << 20
+_SMALLEST_SENT_TO_HASH = 1 << 20
 _LARGEST_HASHED_SIDE_FILE = 16 << 20
 
 Progress = Callable[[int, int], None]
@@ -77,6 +78,7 @@ class _Ingestion:
         intake = self._intake
         discovery = discover(intake.paths, intake.options, intake.ignore)
         with self._ledger.transaction():
+            self._hash_large_files(discovery.found)
             candidates = [found for found in map(self._examine, discovery.found) if found]
             first, twins = self._settle_known(candidates, hold_twins=True)
             for path, reason in discovery.skipped:
@@ -88,6 +90,23 @@ class _Ingestion:
         self._read(rest)
         self._reports += intake.empty_folders([found.unit.file.path for found in discovery.found])
         return self._reports
+
+    def _hash_large_files(self, found: Sequence[Found]) -> None:
+        """On the workers, since hashing is a third of what a harness's log costs to read."""
+        ledger, key_of = self._ledger, self._store.key_of
+        sizes = {
+            file.path: size
+            for each in found
+            for file in (each.unit.file, *each.unit.parts)
+            if file.path.is_file()
+            and (size := file.path.stat().st_size) >= _SMALLEST_SENT_TO_HASH
+            and not listing.known_sha256(ledger, file.path, key_of(file.path))
+        }
+        calls, is_heavy = [(path,) for path in sizes], sum(sizes.values()) >= _HEAVY_BYTES
+        results = self._workers.map(listing.sha256_on_worker, calls, is_heavy=is_heavy)
+        for path, result in zip(sizes, results, strict=True):
+            if result:
+                listing.remember_sha256(ledger, key_of(path), *result)
 
     def _new_version(self, path: Path, **fields: str | None) -> FileVersion:
         self._last_id += 1

@@ -25,15 +25,34 @@ def stat_text(path: str | Path) -> str:
 
 
 def sha256_of(ledger: Ledger, path: Path, key: str) -> str:
-    stat = stat_text(path)
-    for (known,) in ledger.execute(
-        "SELECT sha256 FROM digests WHERE path = ? AND stat = ?", key, stat
-    ):
-        return str(known)
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    ledger.execute("INSERT OR REPLACE INTO digests VALUES (?, ?, ?)", key, stat, digest)
+    if known := known_sha256(ledger, path, key):
+        return known
+    stat, digest = _stat_and_sha256(path)
+    remember_sha256(ledger, key, stat, digest)
     return digest
+
+
+def known_sha256(ledger: Ledger, path: Path, key: str) -> str | None:
+    query = "SELECT sha256 FROM digests WHERE path = ? AND stat = ?"
+    return next((digest for (digest,) in ledger.execute(query, key, stat_text(path))), None)
+
+
+def remember_sha256(ledger: Ledger, key: str, stat: str, digest: str) -> None:
+    ledger.execute("INSERT OR REPLACE INTO digests VALUES (?, ?, ?)", key, stat, digest)
+
+
+def sha256_on_worker(path: Path) -> tuple[str, str] | None:
+    """None if the file cannot be read. The writer then tries it, and explains."""
+    try:
+        return _stat_and_sha256(path)
+    except OSError:
+        return None
+
+
+def _stat_and_sha256(path: Path) -> tuple[str, str]:
+    stat = stat_text(path)  # first, so that a change in mid-read makes the digest stale
+    with path.open("rb") as file:
+        return stat, hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_under(paths: Sequence[Path], home: Home) -> Iterator[str]:

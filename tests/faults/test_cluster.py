@@ -60,6 +60,7 @@ def write_pools(home):
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_tables(tmp_path, cluster, monkeypatch):
     monkeypatch.setattr("evalshape.warehouse.ingest._BATCH_FILES", 1)
+    monkeypatch.setattr("evalshape.warehouse.ingest._SMALLEST_SENT_TO_HASH", 1)
     address, client = cluster
     local, remote = QuickHome(tmp_path / "local"), QuickHome(tmp_path / "remote")
     write_pools(local)
@@ -83,8 +84,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(tmp_path, cluster,
         is_over.set()
         killer.join()
     assert killed and len(client.nthreads()) == 1
-    assert len(stream.data) >= 5 + 2 * 4  # the files, and two fits of each benchmark
-    assert remote.statuses() == local.statuses()
+    assert len(stream.data) >= 2 * 5 + 2 * 4  # two tasks for each file and each benchmark
+    ledger = "SELECT * EXCLUDE (arrived_at) FROM files ORDER BY file_id"
+    assert remote.query(ledger) == local.query(ledger)
     tables = all_tables(remote.home.root, without=["files", "models"])
     assert tables["irt_questions"] and tables["condensed_questions"]
     assert tables == all_tables(local.home.root, without=["files", "models"])
