@@ -22,7 +22,7 @@ from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.quality import alerts
 from evalshape.quality.delivery import deliver
-from evalshape.settings import load_settings
+from evalshape.settings import Settings, load_settings
 from evalshape.sources.fetch import Fetched, fetch_sources
 from evalshape.warehouse import generations
 from evalshape.warehouse.compaction import compact
@@ -81,6 +81,8 @@ class Session:
     ) -> None:
         self.home, self.request, self.observer, self._cleanup = home, request, observer, cleanup
         self.settings = load_settings(home)
+        # Taken before the build reads them, so that an edit in mid-run is caught by the next run.
+        self._rules = _digest_of_rules(home, self.settings)
         self.outcome = Outcome()
         self.failure: str | None = None
         self.is_watched = False
@@ -134,7 +136,7 @@ class Session:
         return bool(
             stamp
             and not self.request.rebuild
-            and stamp.inputs == self._inputs + alerts.revision(self.home)
+            and stamp.inputs == self._inputs()
             and (stamp.has_all_fits or not self.fit)
             and self.home.report.exists()
         )
@@ -154,7 +156,6 @@ class Session:
         if self.request.metric:
             self._choose_metric(self.request.metric)
         compact(self.store, self.scratch)
-        vars(self).pop("_inputs", None)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -201,7 +202,7 @@ class Session:
         if is_published and self.generation:
             stamp = replace(
                 self.generation.stamp,
-                inputs=self._inputs + alerts.revision(home),
+                inputs=self._inputs(),
                 has_all_fits=not self.analyses.has_skipped_fits,
             )
             generations.write_stamp(self.generation.path, stamp)
@@ -212,15 +213,8 @@ class Session:
             alerts.record_failure(self.home, failure)
         self.outcome.delivery_problems = deliver(self.home, self.settings)
 
-    @cached_property
     def _inputs(self) -> str:
-        """Taken before the build reads them, so that an edit in mid-run is caught by the next."""
-        digest = hashlib.sha256(self.store.ledger.revision.encode())
-        digest.update(self.settings.model_dump_json().encode())
-        for file in sorted(self.home.user_sql.rglob("*")):
-            if file.suffix in (".sql", ".yml") and file.is_file():
-                digest.update(file.name.encode(errors="replace") + b"\0" + file.read_bytes())
-        return digest.hexdigest()
+        return self._rules + self.store.ledger.revision + alerts.revision(self.home)
 
     def _choose_metric(self, metric: str) -> None:
         from evalshape.warehouse.decisions import choose_metric
@@ -235,3 +229,12 @@ class Session:
                 )
         except EvalshapeError as error:  # the files are stored, so publish them all the same
             self.outcome.problems.append(str(error))
+
+
+def _digest_of_rules(home: Home, settings: Settings) -> str:
+    """Of the settings and the user's SQL models."""
+    digest = hashlib.sha256(settings.model_dump_json().encode())
+    for file in sorted(home.user_sql.rglob("*")):
+        if file.suffix in (".sql", ".yml") and file.is_file():
+            digest.update(file.name.encode(errors="replace") + b"\0" + file.read_bytes())
+    return digest.hexdigest()

@@ -162,6 +162,21 @@ def test_an_outcome_that_is_out_of_range_or_repeated_blocks_publishing(cli, tmp_
     assert not (tmp_path / "home" / "warehouse.duckdb").exists()
 
 
+def test_a_sql_model_edited_during_a_rebuild_is_built_by_the_next_run(
+    mixed, cli, tmp_path, monkeypatch
+):
+    home = shutil.copytree(mixed[0] / "home", tmp_path / "home", symlinks=True)
+
+    def edit_the_model(*arguments, **options):
+        (home / "sql" / "noisy.sql").write_text("SELECT 'edited' AS state")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("evalshape.report.writer.write_report", edit_the_model)
+        assert cli("rebuild", "--no-fit", "--home", home).returncode == 0
+    assert cli("run", "--no-fit", "--home", home).returncode == 0
+    assert query(home, "FROM noisy") == [("edited",)]
+
+
 def test_names_stay_text_in_every_output(mixed, cli):
     arguments = [
         "sql",
