@@ -51,17 +51,24 @@ def geometry(frame: pd.DataFrame) -> Geometry:
     is_asked = n_models > 0
     questions, shares = frame.columns[is_asked], sums[is_asked] / n_models[is_asked]
     regions = regions_of(shares, n_models[is_asked])
-    counts = {f"n_{region}": int((regions == region).sum()) for region in REGIONS}
-    n_counted = np.nan if counts["n_thin"] == len(questions) else len(questions)
     return Geometry(
         n_models=int(np.count_nonzero(sums_and_counts(values, axis=1)[1])),
-        n_questions=len(questions),
-        **counts,
-        floor_share=counts["n_floor"] / n_counted,
-        ceiling_share=counts["n_ceiling"] / n_counted,
+        **region_sizes(regions),
         pass_shares=pd.Series(shares, index=questions, name="pass_share"),
         regions=pd.Series(regions, index=questions, name="region"),
     )
+
+
+def region_sizes(regions: NDArray[Any]) -> dict[str, Any]:
+    """The counts and shares of `Geometry`, from each question's region."""
+    counts = {f"n_{region}": int((regions == region).sum()) for region in REGIONS}
+    n_counted = np.nan if counts["n_thin"] == len(regions) else len(regions)
+    return {
+        "n_questions": len(regions),
+        **counts,
+        "floor_share": counts["n_floor"] / n_counted,
+        "ceiling_share": counts["n_ceiling"] / n_counted,
+    }
 
 
 def regions_of(pass_shares: Floats, n_models: NDArray[np.int64]) -> NDArray[Any]:
