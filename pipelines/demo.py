@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalshape.atomic import replacing
+from evalshape.stats.irt_solver import sigmoid
 
 SOURCE = "simulated demo"
 
@@ -60,7 +61,7 @@ def _saturating(random: np.random.Generator, ability: NDArray[np.float64]) -> Pa
     difficulty = random.normal(-0.7, 1.1, 300)
     slope = random.lognormal(0.35, 0.3, 300)
     slope[:5], difficulty[:5] = -1.8, 0.2
-    return random.binomial(1, _sigmoid(slope * (ability[:, None] - difficulty)))
+    return random.binomial(1, sigmoid(slope * (ability[:, None] - difficulty)))
 
 
 def _large_floor(random: np.random.Generator, ability: NDArray[np.float64]) -> dict[str, str]:
@@ -70,7 +71,7 @@ def _large_floor(random: np.random.Generator, ability: NDArray[np.float64]) -> d
     skill = random.integers(len(_SKILLS), size=n_tasks)
     knack = random.normal(0, 0.7, (_N_MODELS, 10))[:, repository]
     knack += random.normal(0, 0.6, (_N_MODELS, len(_SKILLS)))[:, skill]
-    chance = _sigmoid(1.3 * (ability[:, None] + knack - random.normal(1.0, 1.6, n_tasks)))
+    chance = sigmoid(1.3 * (ability[:, None] + knack - random.normal(1.0, 1.6, n_tasks)))
     successes = random.binomial(n_trials, chance * (random.random(n_tasks) > 0.3))
     tasks = [f"task-{number:03d}" for number in range(n_tasks)]
     lines = [
@@ -108,10 +109,6 @@ def _twins(random: np.random.Generator) -> tuple[Passes, Passes]:
     reachable = np.tile(np.arange(n_questions - n_floor) < n_passed, (n_models, 1))
     floored = np.pad(random.permuted(reachable, axis=1), ((0, 0), (0, n_floor)))
     return floored.astype(np.int64), random.permuted(floored, axis=1).astype(np.int64)
-
-
-def _sigmoid(logit: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.asarray(1 / (1 + np.exp(-logit)))
 
 
 def _wide(passes: Passes) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evalshape.text import storable
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -50,5 +52,5 @@ def counted(number: int, noun: str) -> str:
 
 def sentence(text: str) -> str:
     """Text that ends with a full stop, and that SQLite can store whatever a file's name held."""
-    text = text.encode(errors="backslashreplace").decode().strip()
+    text = storable(text).strip()
     return text if text.endswith((".", "?", "!")) else f"{text}."

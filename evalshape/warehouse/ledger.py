@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from evalshape.errors import EvalshapeError
+from evalshape.text import storable
 
 _SCHEMA = """
 CREATE TABLE files (
@@ -69,11 +70,6 @@ class FileVersion:
 def timestamp(moment: datetime | None = None) -> str:
     """UTC, in a form that sorts as text."""
     return (moment or datetime.now(UTC)).strftime("%Y-%m-%d %H:%M:%S.%f")
-
-
-def storable(text: str) -> str:
-    """With escapes for the bytes of a file name that is not UTF-8."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 class Ledger:

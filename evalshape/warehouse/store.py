@@ -11,8 +11,9 @@ from pathlib import Path
 from evalshape.atomic import flush_to_disk, replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
+from evalshape.text import storable
 from evalshape.warehouse.format_version import FORMAT_VERSION, check_format
-from evalshape.warehouse.ledger import FileVersion, Ledger, storable
+from evalshape.warehouse.ledger import FileVersion, Ledger
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from evalshape.text import storable
 from evalshape.warehouse.intake import FileReport
-from evalshape.warehouse.ledger import FileVersion, storable
+from evalshape.warehouse.ledger import FileVersion
 from evalshape.warehouse.listing import sha256_of
 from evalshape.warehouse.store import Store
 

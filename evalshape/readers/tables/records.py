@@ -19,6 +19,7 @@ from evalshape.readers.source import HEAD_BYTES, SourceFile
 from evalshape.readers.tables.grid import Batch, Grid
 from evalshape.readers.tables.nesting import GROUPS, Record, flattened, is_nested, listed_records
 from evalshape.readers.tables.roles import candidates
+from evalshape.text import storable
 
 BLOCK_BYTES = 16 * limits.MIB
 SAMPLE_BYTES = 1 * limits.MIB
@@ -100,7 +101,7 @@ def json_column(values: list[Any]) -> pa.Array:
 
 def _text(value: Any) -> str | None:
     if isinstance(value, str):
-        return value.encode(errors="backslashreplace").decode()
+        return storable(value)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return None if value is None else str(value)
