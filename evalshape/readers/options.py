@@ -42,6 +42,8 @@ class ReadOptions:
 
     def with_recipe_applied(self) -> ReadOptions:
         """What a reader is given."""
+        if not self.recipe:
+            return self
         stated = {name: value for name, value in self.recipe.items() if name in vars(self)}
         for name, value in stated.items():
             flag = getattr(self, name)

@@ -21,6 +21,7 @@ from evalshape.readers.unpacking import UnpackedStream, is_packed
 
 HEAD_BYTES = 65536
 _BUFFER_BYTES = 262144
+_HEADS = ("head", "text_head")
 
 T = TypeVar("T")
 
@@ -37,6 +38,9 @@ class SourceFile:
         self.path = Path(os.path.abspath(path))
         self.label = os.fspath(path) if label is None else label
         self.name = unpacked_name(self.path.name)
+        self.stem, ending = os.path.splitext(self.name)
+        self.suffix = ending.lower()
+        """In lower case, with its dot."""
         self._root = root
 
     def __eq__(self, other: object) -> bool:
@@ -49,16 +53,7 @@ class SourceFile:
         return f"SourceFile({self.label!r})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "head"}
-
-    @property
-    def stem(self) -> str:
-        return os.path.splitext(self.name)[0]
-
-    @property
-    def suffix(self) -> str:
-        """In lower case, with its dot."""
-        return os.path.splitext(self.name)[1].lower()
+        return {name: value for name, value in vars(self).items() if name not in _HEADS}
 
     @property
     def folder(self) -> Path:
@@ -77,12 +72,15 @@ class SourceFile:
     def head(self) -> bytes:
         """The first 64 KB, unpacked; empty if the file cannot be read."""
         try:
+            with open(self.path, "rb") as plain:  # spares making the large buffer
+                if not is_packed(start := plain.read(HEAD_BYTES)):
+                    return start
             with self.open() as stream:
                 return stream.read(HEAD_BYTES)
         except (ReadError, OSError):
             return b""
 
-    @property
+    @cached_property
     def text_head(self) -> bytes:
         """`head` without a byte-order mark, and as UTF-8 if it was UTF-16."""
         if encoding := wide_encoding(self.head):
@@ -90,7 +88,8 @@ class SourceFile:
         return self.head.removeprefix(codecs.BOM_UTF8)
 
     def forget_head(self) -> None:
-        vars(self).pop("head", None)
+        for name in _HEADS:
+            vars(self).pop(name, None)
 
     def error(self, problem: str, remedy: str, place: str | None = None) -> ReadError:
         return ReadError(self.label, problem, remedy, place)

@@ -13,6 +13,7 @@ from evalshape.readers.source import SourceFile
 _TYPES = {field.name: field.type for field in RESULT_SCHEMA}
 _REQUIRED = ("benchmark", "model", "question", "score")
 _NAMES = ("benchmark", "model", "question", "metric")
+_FEW_NAMES = 500  # quicker in Python than in three calls to Arrow
 _READER_REMEDY = "This is a fault in its reader; report it to the reader's author."
 
 
@@ -46,6 +47,8 @@ def _has_blank(names: pa.Array) -> bool:
         return True
     if pa.types.is_dictionary(names.type):
         return _has_blank(names.dictionary) and _has_blank(names.dictionary_decode())
+    if len(names) <= _FEW_NAMES:
+        return not all(map(str.strip, names.to_pylist()))
     return bool(pc.min(pc.binary_length(pc.utf8_trim_whitespace(names))).as_py() == 0)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -32,17 +32,17 @@ class Candidate:
 
 
 def encode_options(options: ReadOptions) -> str:
-    return json.dumps(
-        {key: value for key, value in asdict(options).items() if value}, sort_keys=True
-    )
+    return json.dumps({key: value for key, value in vars(options).items() if value}, sort_keys=True)
 
 
 def settle_options(candidate: Candidate, intake: Intake, ledger: Ledger) -> None:
     """The flags, or with none those of the last time, and the recipe that fits the file now."""
     if intake.options == ReadOptions() and intake.source is None:
         _recall_flags(candidate, intake, ledger)
-    candidate.options = replace(candidate.options, recipe=candidate.found.recipe)
-    candidate.version = replace(candidate.version, options=encode_options(candidate.options))
+    if candidate.found.recipe:
+        candidate.options = replace(candidate.options, recipe=candidate.found.recipe)
+    if candidate.options is not intake.options:
+        candidate.version = replace(candidate.version, options=encode_options(candidate.options))
 
 
 def give_arrivals(candidates: Sequence[Candidate]) -> None:

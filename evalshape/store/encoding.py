@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,7 +16,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalshape.readers.base import TEXT_LIMIT, UNNAMED_METRIC, Dump, ModelFact
-from evalshape.store.columns import as_dictionary, int64_array, is_valid, values_of
 from evalshape.store.dump_runs import DumpRuns
 from evalshape.store.segments import SCHEMAS
 
@@ -26,6 +26,7 @@ _QUESTION_MASK = (1 << _QUESTION_BITS) - 1
 _HELD_ROWS = 10_000_000
 
 _TEXTS = ("answer", "target", "error")
+_DETAILS = {field.name: field.type for field in list(SCHEMAS["results"])[3:]}
 
 SeriesName = tuple[str, str, str | None, str]
 """Benchmark, model, tags as the rows give them, and metric."""
@@ -43,8 +44,8 @@ class DumpEncoder:
         self._series: dict[SeriesName, int] = {}
         self._questions: dict[str, int] = {}
         self._cells: list[NDArray[np.int64]] = []
-        self._held: list[tuple[NDArray[np.float64], NDArray[Any]]] | None = []
-        self._counts: dict[str, NDArray[np.int64]] = defaultdict(lambda: np.zeros(0, np.int64))
+        self._held: list[tuple[pa.ChunkedArray, pa.ChunkedArray | None]] | None = []
+        self._counts: dict[str, NDArray[np.int64]] = {}
         self._times: dict[int, tuple[datetime, datetime]] = {}
         self.n_rows = 0
 
@@ -99,89 +100,84 @@ class DumpEncoder:
 
     def _encode(self, table: pa.Table) -> pa.Table:
         series = self._series_numbers(table)
-        question = as_dictionary(table["question"])
+        question = _as_dictionary(table["question"])
         known = self._questions
         numbers = [known.setdefault(name, len(known)) for name in question.dictionary.to_pylist()]
         cells = series << _QUESTION_BITS
-        cells |= np.array(numbers, np.int32)[values_of(question.indices)]
+        cells |= np.array(numbers, np.int32)[question.indices.to_numpy()]
         self._cells.append(cells)
         self.n_rows += table.num_rows
 
         self._count("n_rows", series)
-        columns = {"series_id": int64_array(series + self._first_id), "question": question}
-        for field in list(SCHEMAS["results"])[2:]:
-            is_present = field.name in table.column_names and (
-                self._keep_text or field.name not in _TEXTS
-            )
-            if field.name == "score" or (is_present and table[field.name].null_count < len(table)):
-                columns[field.name] = table[field.name].cast(field.type)
+        columns = {"series_id": series + self._first_id, "question": question}
+        columns["score"] = table["score"]
+        present = table.schema.names
+        for name in (name for name in _DETAILS if name in present):
+            column = table[name]
+            if column.null_count < len(table) and (self._keep_text or name not in _TEXTS):
+                columns[name] = column.cast(_DETAILS[name])
         for name in columns.keys() & _TEXTS:
             columns[name] = _cut(columns[name])
-            self._count("answers", series[is_valid(columns[name])])
+            self._count("answers", series[_is_valid(columns[name])])
         if "is_error" in columns:
-            is_error = values_of(columns["is_error"].fill_null(False).cast(pa.int8())) > 0
+            is_error = columns["is_error"].fill_null(False).to_numpy()
             self._count("answers", series[is_error])
         if "answered_at" in columns:
             self._note_times(series, columns["answered_at"])
-        if table["score"].null_count:
-            self._count("n_missing", series[~is_valid(table["score"])])
-        for name, usual in (("n_attempts", 1), ("is_error", 0)):
+        if columns["score"].null_count:
+            self._count("n_missing", series[~_is_valid(columns["score"])])
+        for name, usual in (("n_attempts", 1), ("is_error", False)):
             if name in columns:
-                is_unusual = values_of(columns[name].cast(pa.int32())) != usual
-                self._count("details", series[is_unusual & is_valid(columns[name])])
+                self._count("details", series[columns[name].fill_null(usual).to_numpy() != usual])
         if "n_attempts" in columns:
-            self._count("n_trials", series, values_of(columns["n_attempts"].fill_null(1)))
+            self._count("n_trials", series, columns["n_attempts"].fill_null(1).to_numpy())
         for name in ("choice_probabilities", "content_hash"):
             if name in columns:
-                self._count(name, series[is_valid(columns[name])])
+                self._count(name, series[_is_valid(columns[name])])
 
         if self.n_rows > _HELD_ROWS and not self._dump.reported_scores:
             self._held = None
         if self._held is not None:
-            is_scored = is_valid(columns["score"])
-            attempts = is_scored.astype(np.int32)
-            if "n_attempts" in columns:
-                trials = columns["n_attempts"]
-                attempts *= np.where(is_valid(trials), values_of(trials), 1)
-            self._held.append((np.where(is_scored, values_of(columns["score"]), 0.0), attempts))
+            self._held.append((columns["score"], columns.get("n_attempts")))
         return pa.table(columns)
 
     def _series_numbers(self, table: pa.Table) -> NDArray[np.int64]:
         names: list[list[Any]] = []
         combined = np.zeros(table.num_rows, np.int64)
         for column in ("benchmark", "model", "tags", "metric"):
-            if column not in table.column_names:
+            if column not in table.schema.names:
                 names.append([UNNAMED_METRIC if column == "metric" else None])
                 continue
             values = table[column]
             if column == "tags" and values.null_count:
                 values = values.cast(pa.string()).fill_null("")
-            encoded = as_dictionary(values)
+            encoded = _as_dictionary(values)
             names.append(encoded.dictionary.to_pylist())
             if len(names[-1]) > 1:
                 combined *= len(names[-1])
-                combined += values_of(encoded.indices)
+                combined += encoded.indices.to_numpy()
+        benchmarks, models, tags, metrics = names
+
+        def number(b: int, m: int, t: int, k: int) -> int:
+            name = (benchmarks[b], models[m], tags[t] or None, metrics[k])
+            return self._series.setdefault(name, len(self._series))
+
         shape = tuple(map(len, names))
-        if np.prod(shape) <= 4 * table.num_rows:
-            present = np.flatnonzero(np.bincount(combined))
-            slots = present
+        if max(shape) == 1:
+            return combined + number(0, 0, 0, 0)
+        if math.prod(shape) <= 4 * table.num_rows:
+            slots = present = np.flatnonzero(np.bincount(combined))
         else:
             present, combined = np.unique(combined, return_inverse=True)
             slots = np.arange(len(present))
         numbers = np.zeros(slots[-1] + 1, np.int64)
-        benchmarks, models, tags, metrics = names
-        numbers[slots] = [
-            self._series.setdefault(
-                (benchmarks[b], models[m], tags[t] or None, metrics[k]), len(self._series)
-            )
-            for b, m, t, k in zip(
-                *(at.tolist() for at in np.unravel_index(present, shape)), strict=True
-            )
-        ]
+        numbers[slots] = list(
+            map(number, *(at.tolist() for at in np.unravel_index(present, shape)))
+        )
         return numbers[combined]
 
     def _note_times(self, series: NDArray[np.int64], times: pa.ChunkedArray) -> None:
-        timed = pa.table({"series": int64_array(series), "at": times}).drop_null()
+        timed = pa.table({"series": series, "at": times}).drop_null()
         spans = timed.group_by("series", use_threads=False).aggregate([("at", "min_max")])
         for row in spans.to_pylist():
             ends = (*row["at_min_max"].values(), *self._times.get(row["series"], ()))
@@ -191,11 +187,12 @@ class DumpEncoder:
         self, name: str, series: NDArray[np.int64], weights: NDArray[Any] | None = None
     ) -> None:
         counts = np.bincount(series, weights, self.n_series).astype(np.int64, copy=False)
-        counts[: len(self._counts[name])] += self._counts[name]
+        if name in self._counts:
+            counts[: len(self._counts[name])] += self._counts[name]
         self._counts[name] = counts
 
     def _counted(self, name: str, number: int) -> int:
-        counts = self._counts[name]
+        counts = self._counts.get(name, ())
         return int(counts[number]) if number < len(counts) else 0
 
     def _count_repeats(self) -> None:
@@ -264,8 +261,11 @@ class DumpEncoder:
     def _recompute(self, runs: DumpRuns) -> dict[int, dict[str, Any]]:
         """The mean of this dump's own rows, attempts averaged first, for each stated score."""
         assert self._held
-        scores, attempts = (np.concatenate(parts) for parts in zip(*self._held, strict=True))
-        is_scored = attempts > 0
+        scores = np.concatenate([scores.to_numpy() for scores, _ in self._held])
+        attempts = np.concatenate(
+            [np.ones(len(s)) if n is None else n.fill_null(1).to_numpy() for s, n in self._held]
+        )
+        is_scored = ~np.isnan(scores)
         cells, cell_of = np.unique(np.concatenate(self._cells)[is_scored], return_inverse=True)
         means = np.bincount(cell_of, (scores * attempts)[is_scored]) / np.bincount(
             cell_of, attempts[is_scored]
@@ -302,6 +302,15 @@ def _items_of(fact: ModelFact) -> Iterator[dict[str, Any]]:
         yield {"date": fact.date}
     for name, value in fact.numbers.items():
         yield {"name": name, "value": value}
+
+
+def _as_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
+
+
+def _is_valid(column: pa.ChunkedArray) -> NDArray[np.bool_]:
+    return np.asarray(column.is_valid().to_numpy())
 
 
 def _cut(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from evalshape.readers.registry import Found, discover
 from evalshape.store import listing, versions
@@ -89,24 +90,17 @@ class _Ingestion:
             if result:
                 listing.remember_sha256(ledger, key_of(path), *result)
 
-    def _new_version(self, path: Path, **fields: str | None) -> FileVersion:
+    def _new_version(self, path: Path, **fields: Any) -> FileVersion:
         self._last_id += 1
-        blank = FileVersion(
-            file_id=self._last_id,
-            path=self._store.key_of(path),
-            sha256=None,
-            identity=None,
-            options=self._given_options,
-            reader=None,
-            source=self._intake.source,
-            status="loaded",
-            message=None,
-            n_results=None,
-            arrived_at=timestamp(self._clock),
-            is_stored=False,
-        )
+        blank = dict.fromkeys(("sha256", "identity", "reader", "message", "n_results")) | {
+            "options": self._given_options,
+            "source": self._intake.source,
+            "status": "loaded",
+            "arrived_at": timestamp(self._clock),
+            "is_stored": False,
+        }
         self._clock += timedelta(microseconds=1)
-        return replace(blank, **fields)  # type: ignore[arg-type]
+        return FileVersion(self._last_id, self._store.key_of(path), **blank | fields)
 
     def _examine(self, found: Found) -> Candidate | None:
         unit, key_of = found.unit, self._store.key_of

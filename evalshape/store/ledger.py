@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
@@ -74,8 +74,11 @@ class Ledger:
 
     def execute(self, statement: str, *values: Any) -> list[Any]:
         values = tuple(storable(value) if isinstance(value, str) else value for value in values)
-        with self._explained():
+        try:
             return self._database.execute(statement, values).fetchall()
+        except sqlite3.DatabaseError:
+            with self._explained():
+                raise
 
     def run_script(self, script: str) -> None:
         """All of it or none of it."""
@@ -117,7 +120,7 @@ class Ledger:
         return [FileVersion(*row) for row in rows]
 
     def add_file(self, version: FileVersion) -> None:
-        values = astuple(version)
+        values = vars(version).values()
         self.execute(f"INSERT INTO files VALUES ({', '.join('?' * len(values))})", *values)
         self._note_state(version.file_id)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ from evalshape.store.store import NewSegment
 from evalshape.text import command_line
 
 _MOST_TRIALS = 2**31 - 1
+_ROW_TYPES = {kind: pa.struct(schema) for kind, schema in SCHEMAS.items()}
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone:
     elif is_alone:
         for writer in writers.values():
             writer.abandon()
+    gc.collect(0)  # now, so that the next file reuses the memory of this one's columns
     return parsed
 
 
@@ -92,7 +95,7 @@ def parse_file(
             for kind, rows in encoder.facts().items():
                 facts[kind] += rows
                 if rows:
-                    keep(kind, pa.Table.from_pylist(rows, SCHEMAS[kind]))
+                    keep(kind, pa.Table.from_struct_array(pa.array(rows, _ROW_TYPES[kind])))
             readers[reader] = None
             parsed.n_results += encoder.n_rows
             parsed.notes += dump.notes

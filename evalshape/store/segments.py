@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -151,8 +153,7 @@ class SegmentWriter:
         if table.num_rows >= _WRITE_AT_ONCE:
             self._write(table)
             return
-        schema = SCHEMAS[self._kind]
-        self._waiting.append(table.cast(pa.schema(map(schema.field, table.column_names))))
+        self._waiting.append(table)
         self._n_waiting += table.num_rows
         if self._n_waiting >= _ROW_GROUP:
             self._write_waiting()
@@ -172,8 +173,13 @@ class SegmentWriter:
         self._open, self._waiting = {}, []
 
     def _write_waiting(self) -> None:
-        if self._waiting:
-            self._write(pa.concat_tables(self._waiting, promote_options="default").combine_chunks())
+        field = SCHEMAS[self._kind].field
+        tables = [
+            pa.concat_tables(alike).cast(pa.schema(map(field, schema.names)))
+            for schema, alike in groupby(self._waiting, attrgetter("schema"))
+        ]
+        if tables:
+            self._write(pa.concat_tables(tables, promote_options="default").combine_chunks())
         self._waiting, self._n_waiting = [], 0
 
     def _write(self, table: pa.Table) -> None:

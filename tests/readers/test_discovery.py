@@ -109,12 +109,14 @@ def test_a_name_is_part_of_the_identity_only_where_it_names_something(tmp_path):
     assert [entry.unit.identity for entry in found] == ["a", "", "c_2025-01-31"]
 
 
-def test_discovery_imports_no_heavy_library(tmp_path):
+def test_listing_and_discovering_files_import_no_heavy_library(tmp_path):
     write(tmp_path, {"quiz.csv": TABLE})
     code = (
-        "import sys; from evalshape.readers import ReadOptions, registry;"
+        "import sys, evalshape.build.session;"
+        "print({'numpy', 'pyarrow'} & set(sys.modules));"
+        "from evalshape.readers import ReadOptions, registry;"
         "assert registry.discover([sys.argv[1]], ReadOptions()).found;"
         "print({'pandas', 'duckdb', 'dagster'} & set(sys.modules))"
     )
     output = subprocess.run([sys.executable, "-c", code, tmp_path], capture_output=True, text=True)
-    assert output.stdout == "set()\n", output.stderr
+    assert output.stdout == "set()\nset()\n", output.stderr

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalshape.readers.tables import dates
+from evalshape.readers.tables.arrays import as_text
 from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.columns import Column, Columns
 from evalshape.readers.tables.conditions import Key, share_split
 from evalshape.readers.tables.evidence import CLEAR
 from evalshape.readers.tables.facts import model_numbers
-from evalshape.readers.tables.grid import as_text
 from evalshape.readers.tables.readings import Reading
 
 _LONGEST_ANSWER = 200

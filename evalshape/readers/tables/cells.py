@@ -10,19 +10,24 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from evalshape.errors import ReadError
 from evalshape.readers.doubt import Change, Doubt
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.scales import SENTINELS, likely_scales, on_unit_scale
 from evalshape.readers.tables import dates, spelling
-from evalshape.readers.tables.grid import Batch, Grid, as_text, is_text, joined
+from evalshape.readers.tables.arrays import (
+    Codes,
+    Flags,
+    Floats,
+    encoded,
+    is_text,
+    joined,
+    recoded,
+    texts,
+)
+from evalshape.readers.tables.grid import SHORT_COLUMN, Batch, Grid
 from evalshape.sqltext import literal, quote
-
-Floats = NDArray[np.float64]
-Codes = NDArray[np.int32]
-Flags = NDArray[np.bool_]
 
 _ROUNDING_NOISE = 1e-9
 _FEW_DISTINCT = 256
@@ -39,57 +44,6 @@ _UNITS = {
     "t": ("count", 1e12),
 }
 """The kind of each unit, and its size. A column's units must be of one kind."""
-
-
-def encoded(column: pa.Array) -> pa.DictionaryArray:
-    """As a dictionary of text, with "" for null."""
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
-    if not pa.types.is_dictionary(column.type):
-        column = (
-            as_text(column) if pa.types.is_nested(column.type) else column
-        ).dictionary_encode()
-    values, codes = column.dictionary, column.indices
-    if (
-        values.type == pa.string()
-        and codes.type == pa.int32()
-        and not (codes.null_count or values.null_count)
-    ):
-        return column
-    values, codes = as_text(values).fill_null(""), codes.cast(pa.int32())
-    if codes.null_count:
-        codes = codes.fill_null(len(values))
-        values = pa.concat_arrays([values, pa.array([""])])
-    return pa.DictionaryArray.from_arrays(codes, values, safe=False)
-
-
-def labels(column: pa.Array) -> pa.DictionaryArray:
-    """Cleaned text, "" where there is none. Nothing is taken for a number or for "NA"."""
-    column = encoded(column)
-    values = column.dictionary
-    if pc.all(pc.ascii_is_printable(values)).as_py() and pc.ascii_trim_whitespace(values).equals(
-        values
-    ):
-        return column
-    return recoded(column.indices.to_numpy(), [spelling.clean_name(v) for v in values.to_pylist()])
-
-
-def recoded(codes: Codes, values: Sequence[str]) -> pa.DictionaryArray:
-    """`values[codes]`, where `values` may repeat."""
-    distinct = pa.array(values, pa.string()).dictionary_encode()
-    if len(distinct.dictionary) < len(values):
-        codes = distinct.indices.to_numpy()[codes]
-    return pa.DictionaryArray.from_arrays(codes, distinct.dictionary, safe=False)
-
-
-def constant(value: str, n_rows: int) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(
-        np.zeros(n_rows, np.int32), pa.array([value], pa.string()), safe=False
-    )
-
-
-def texts(column: pa.Array) -> list[str]:
-    return list(labels(column).dictionary_decode().to_pylist())
 
 
 @dataclass(frozen=True)
@@ -124,7 +78,8 @@ def parse_scores(column: pa.Array) -> Parsed:
     kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return Parsed(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-    if kind == pa.string() and len(column) > 4096 and len(column[:4096].unique()) > _FEW_DISTINCT:
+    is_long_text = kind == pa.string() and len(column) > SHORT_COLUMN
+    if is_long_text and len(column[:SHORT_COLUMN].unique()) > _FEW_DISTINCT:
         try:
             filled = pc.if_else(pc.equal(column, ""), None, column)
             return Parsed(filled.cast(pa.float64()).to_numpy(zero_copy_only=False))
@@ -165,18 +120,23 @@ class Cells:
 
     def names(self, position: int, role: str) -> pa.DictionaryArray:
         """Labels that every row must have."""
-        return self.filled(labels(self.batch.columns[position]), position, role)
+        return self.filled(self.batch.labels(position), position, role)
 
     def filled(self, column: pa.DictionaryArray, position: int, role: str) -> pa.DictionaryArray:
-        lengths = pc.binary_length(column.dictionary).to_numpy()
-        if not lengths.all() and not (by_row := lengths[column.indices.to_numpy()]).all():
-            remedy = "Fill it in, or remove the row."
-            raise self.error(by_row.argmin(), position, f"the {role} is empty", remedy)
+        if "" in column.dictionary.to_pylist():
+            row = pc.index(column.dictionary_decode(), "").as_py()
+            if row >= 0:
+                raise self.error(
+                    row, position, f"the {role} is empty", "Fill it in, or remove the row."
+                )
         return column
 
     def parsed(self, positions: Sequence[int]) -> Parsed:
         """These columns, one under another."""
-        cells = joined([self.batch.columns[position] for position in positions])
+        if len(positions) == 1:
+            cells = self.batch.compact(positions[0])
+        else:
+            cells = joined([self.batch.columns[position] for position in positions])
         parsed = parse_scores(without(cells, self.options.missing))
         if parsed.is_unreadable is not None and parsed.is_unreadable.any():
             index, row = divmod(int(parsed.is_unreadable.argmax()), self.batch.n_rows)
@@ -232,7 +192,7 @@ class Cells:
         if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
             values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
             return np.where(np.isinf(values), np.nan, values)
-        if len(column) > 4096 and is_text(column) and self.grid.decimal_mark != ",":
+        if len(column) > SHORT_COLUMN and is_text(column) and self.grid.decimal_mark != ",":
             try:
                 values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
                 return np.where(np.isinf(values), np.nan, values)

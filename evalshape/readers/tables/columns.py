@@ -13,8 +13,9 @@ from evalshape.errors import ReadError
 from evalshape.readers.doubt import Change, Doubt
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.tables import roles, vocabulary
-from evalshape.readers.tables.cells import Codes, Floats, Parsed, encoded, parse_scores, without
-from evalshape.readers.tables.grid import Grid, is_text, joined
+from evalshape.readers.tables.arrays import Codes, Floats, encoded, is_text, joined
+from evalshape.readers.tables.cells import Parsed, parse_scores, without
+from evalshape.readers.tables.grid import Grid
 from evalshape.readers.tables.spelling import VERDICTS, folded, parse_score
 
 MANY_COLUMNS = 100
@@ -48,8 +49,9 @@ class Column:
 
     @cached_property
     def _encoded(self) -> pa.DictionaryArray:
-        cells = self._cells
-        return encoded(cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells)
+        if pa.types.is_dictionary(self._cells.type):  # its dictionary may hold more than the sample
+            return encoded(self._cells.dictionary_decode())
+        return self._columns.grid.sample.encoded(self.position)
 
     @cached_property
     def codes(self) -> Codes:
@@ -105,7 +107,8 @@ class Column:
             return self._columns.parsed_together(self.position)
         if pa.types.is_nested(self._cells.type) or (is_text(self._cells) and self._is_plain_text()):
             return Parsed(np.array([np.nan]), None, np.array([True]))
-        return parse_scores(without(self._cells[:_CELLS_PARSED], self._columns.options.missing))
+        cells = self._columns.grid.sample.compact(self.position)
+        return parse_scores(without(cells[:_CELLS_PARSED], self._columns.options.missing))
 
     def _is_plain_text(self) -> bool:
         """Spares parsing each of many names or sentences."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from evalshape.readers.base import tags_text
 from evalshape.readers.tables import evidence, roles
-from evalshape.readers.tables.cells import Codes, constant, labels, recoded
+from evalshape.readers.tables.arrays import Codes, constant, recoded
 from evalshape.readers.tables.columns import MANY_COLUMNS, Column, Columns
 from evalshape.readers.tables.grid import Batch
 from evalshape.readers.tables.results import pair_codes, pair_names
@@ -47,7 +47,7 @@ class Tagging:
             return None
         whole = constant(tags_text(self.fixed), batch.n_rows)
         for name, column in self.columns.items():
-            cells = labels(batch.columns[column.position])
+            cells = batch.labels(column.position)
             pairs = pair_codes(whole, cells)
             texts = [
                 tags_text(json.loads(before) | self._tag(name, column, cell))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from _csv import Reader
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -49,7 +50,8 @@ def delimited_grid(file: SourceFile, *, has_no_header: bool = False) -> Grid:
         parser = _Parser(file, header, notes)
         body = chain(lines[header.n_lines :], rest)
         n_cells = _CELLS_PER_SLOW_BATCH if is_whole else _SAMPLE_CELLS
-        sample = next(parser.slow_batches(body, header.n_lines, n_cells), None)
+        sample = parser.plain_batch(lines[header.n_lines :]) if is_whole else None
+        sample = sample or next(parser.slow_batches(body, header.n_lines, n_cells), None)
     if sample is None:
         raise file.error("it has a header but no rows", "Check that the export finished.")
     if header.n_titles:
@@ -97,6 +99,28 @@ class _Parser:
                     yield from self.slow_batches(io.StringIO(block), n_lines)
                 n_lines += block.count("\n")
 
+    def plain_batch(self, lines: Sequence[str]) -> Batch | None:
+        """All the rows of a small file at once. None if any needs a look of its own."""
+        try:
+            rows = list(self._reader(lines))
+        except csv.Error:
+            return None
+        width, n_rows = len(self.names), len(rows)
+        if n_rows != len(lines) or set(map(len, rows)) != {width}:
+            return None
+        if not all(map(self._begins_plainly, {row[0] for row in rows})):
+            return None
+        return batch_of_rows(rows, width, Places.counted("line", self._header.n_lines + 1, n_rows))
+
+    def _reader(self, lines: Iterable[str]) -> Reader:
+        delimiter = self._header.delimiter
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+    def _begins_plainly(self, first: str) -> bool:
+        """Unlike a rule, a comment, a row of totals or the header again."""
+        is_a_word = first[:1].isalnum() and first != self._header.names[0]
+        return is_a_word and first[:3].lower() not in _TOTALS_START
+
     def slow_batches(
         self, lines: Iterable[str], n_lines_before: int, n_cells: int = _CELLS_PER_SLOW_BATCH
     ) -> Iterator[Batch]:
@@ -106,16 +130,10 @@ class _Parser:
             yield batch_of_rows(rows, len(self.names), Places("line", partial(tuple, numbers)))
 
     def _rows(self, lines: Iterable[str], n_lines_before: int) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(
-            lines, delimiter=self._header.delimiter, skipinitialspace=True, strict=True
-        )
-        width, header, number = len(self.names), self._header.names, n_lines_before + 1
+        reader, width, number = self._reader(lines), len(self.names), n_lines_before + 1
         try:
             for row in reader:
-                is_plain = len(row) == width and row[0][:1].isalnum() and row != header
-                if (is_plain and row[0][:3].lower() not in _TOTALS_START) or self._keep(
-                    row, number
-                ):
+                if (len(row) == width and self._begins_plainly(row[0])) or self._keep(row, number):
                     yield number, row
                 if (n_more := n_lines_before + reader.line_num - number) > 1:
                     self._note_swallowed_rows(row, number, n_more)

@@ -11,7 +11,8 @@ import numpy as np
 
 from evalshape.readers.base import Dump, ModelFact, QuestionFact
 from evalshape.readers.tables import roles
-from evalshape.readers.tables.cells import Cells, Floats, texts
+from evalshape.readers.tables.arrays import Floats, texts
+from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.columns import Column, Columns
 from evalshape.readers.tables.evidence import question_fits
 from evalshape.readers.tables.spelling import UNKNOWN, folded, split_amount

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalshape.readers.tables.cells import Codes, Flags, encoded
+from evalshape.readers.tables.arrays import Codes, Flags
 from evalshape.readers.tables.columns import Column, Columns
 from evalshape.readers.tables.grid import Batch
 from evalshape.readers.tables.results import combined
@@ -77,7 +77,7 @@ class Failures:
         """Each row's error if any row has one, and whether it is no fault of the model's."""
         texts, has_failed = None, np.zeros(batch.n_rows, bool)
         for column in self.columns:
-            cells = encoded(batch.columns[column.position])
+            cells = batch.encoded(column.position)
             said = [self._error(column, text) for text in cells.dictionary.to_pylist()]
             if any(text for text, _ in said):
                 own = pa.array([text for text, _ in said], pa.string()).take(cells.indices)

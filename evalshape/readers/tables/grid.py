@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -13,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalshape.readers.source import SourceFile
+from evalshape.readers.tables.arrays import encoded, is_text, joined, labels
 from evalshape.readers.tables.roles import SUMMARIES, candidates, key
 
+SHORT_COLUMN = 4096
 _DECIMAL_COMMA = re.compile(r"\D?(0,\d+|[\d. \u00a0\u202f]+,(\d\d?|\d{4,}))\s*[^\d,.]{0,4}")
 _DECIMAL_POINT = re.compile(r"\D?(0\.\d+|[\d, ]+\.(\d\d?|\d{4,}))\s*[^\d,.]{0,4}")
 
@@ -23,17 +25,21 @@ class Places:
     """Where the rows of a batch are in their file, as "line 12". Worked out only if asked for."""
 
     def __init__(self, unit: str, numbers: Callable[[], Sequence[int]]) -> None:
-        self.unit, self.numbers = unit, cache(numbers)
+        self.unit, self._find_numbers = unit, numbers
+
+    @cached_property
+    def numbers(self) -> Sequence[int]:
+        return self._find_numbers()
 
     @classmethod
     def counted(cls, unit: str, first: int, n_rows: int) -> Places:
         return cls(unit, lambda: range(first, first + n_rows))
 
     def __call__(self, row: int) -> str:
-        return f"{self.unit} {self.numbers()[row]}"
+        return f"{self.unit} {self.numbers[row]}"
 
     def of_all(self) -> pa.Array:
-        numbers = self.numbers()
+        numbers = self.numbers
         if isinstance(numbers, range):
             numbers = np.arange(numbers.start, numbers.stop)  # type: ignore[assignment]
         return pc.binary_join_element_wise(self.unit, pa.array(numbers).cast(pa.string()), " ")
@@ -45,10 +51,24 @@ class Batch:
     """By position in the header. Each is text, or typed if the file has types."""
     n_rows: int
     place: Places
+    _encoded: dict[int, pa.DictionaryArray] = field(default_factory=dict)
+
+    def encoded(self, position: int) -> pa.DictionaryArray:
+        if position not in self._encoded:
+            self._encoded[position] = encoded(self.columns[position])
+        return self._encoded[position]
+
+    def compact(self, position: int) -> pa.Array:
+        """A short column of text as its dictionary, which is then made only once."""
+        cells = self.columns[position]
+        return self.encoded(position) if self.n_rows <= SHORT_COLUMN and is_text(cells) else cells
+
+    def labels(self, position: int) -> pa.DictionaryArray:
+        return labels(self.encoded(position))
 
     def only(self, rows: np.typing.NDArray[np.intp]) -> Batch:
         columns = {position: cells.take(rows) for position, cells in self.columns.items()}
-        place = Places(self.place.unit, lambda: np.asarray(self.place.numbers())[rows].tolist())
+        place = Places(self.place.unit, lambda: np.asarray(self.place.numbers)[rows].tolist())
         return Batch(columns, len(rows), place)
 
 
@@ -87,7 +107,7 @@ class Grid:
             return batches[0]
 
         unit = batches[0].place.unit
-        place = Places(unit, lambda: [n for batch in batches for n in batch.place.numbers()])
+        place = Places(unit, lambda: [n for batch in batches for n in batch.place.numbers])
         columns = {p: joined([batch.columns[p] for batch in batches]) for p in positions}
         return Batch(columns, sum(batch.n_rows for batch in batches), place)
 
@@ -104,35 +124,6 @@ class Grid:
             if any(cell and pattern.fullmatch(cell.strip()) for cell in cells)
         ]
         return marks[0] if len(marks) == 1 else None
-
-
-def is_text(column: pa.Array) -> bool:
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
-
-
-def as_text(column: pa.Array) -> pa.Array:
-    if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
-        return pa.array([_cell_text(value) for value in column.to_pylist()], pa.string())
-    return column.cast(pa.string())
-
-
-def _cell_text(value: object) -> str | None:
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return None if value is None else str(value)
-
-
-def joined(columns: Sequence[pa.Array]) -> pa.Array:
-    """One column under another. Where their types differ, they meet as text."""
-    if len(columns) == 1:
-        return columns[0]
-    kinds = {column.type for column in columns}
-    if len(kinds) > 1 and all(re.match("bool|u?int|float|double|null", str(k)) for k in kinds):
-        columns = [column.cast(pa.float64(), safe=False) for column in columns]
-    elif len(kinds) > 1 or pa.types.is_dictionary(columns[0].type):
-        columns = [as_text(column) for column in columns]
-    return pa.concat_arrays(columns)
 
 
 def batch_of_rows(rows: Sequence[Sequence[str]], width: int, place: Places) -> Batch:

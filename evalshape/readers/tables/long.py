@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from evalshape.readers.base import Dump
 from evalshape.readers.doubt import Doubt
+from evalshape.readers.tables.arrays import constant, labels
 from evalshape.readers.tables.attempts import Attempts
-from evalshape.readers.tables.cells import Cells, constant, labels
+from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.columns import Column, Columns, stating
 from evalshape.readers.tables.failures import Failures
 from evalshape.readers.tables.grid import Batch
@@ -77,7 +78,7 @@ def _scores(cells: Cells, plan: LongPlan) -> Iterator[dict[str, pa.Array]]:
 def _without_other_metrics(batch: Batch, plan: LongPlan) -> Batch:
     if not plan.other_metrics:
         return batch
-    metrics = labels(batch.columns[plan.names["metric"][0].position])
+    metrics = batch.labels(plan.names["metric"][0].position)
     is_other = pc.is_in(metrics, pa.array(plan.other_metrics)).to_numpy(zero_copy_only=False)
     return batch.only(np.flatnonzero(~is_other))
 
@@ -86,11 +87,11 @@ def _keys(cells: Cells, plan: LongPlan) -> Keys:
     batch, keys = cells.batch, {}
     for role, parts in plan.names.items():
         if parts:
-            whole = composed([labels(batch.columns[c.position]) for c in parts], _SEPARATORS[role])
+            whole = composed([batch.labels(c.position) for c in parts], _SEPARATORS[role])
             keys[role] = cells.filled(whole, parts[-1].position, role)
         elif role in plan.defaults:
             keys[role] = constant(plan.defaults[role], batch.n_rows)
-    editions = [labels(batch.columns[column.position]) for column in plan.editions]
+    editions = [batch.labels(column.position) for column in plan.editions]
     keys["benchmark"] = composed([keys["benchmark"], *editions], "/")
     if (tags := plan.tagging.of(batch)) is not None:
         keys["tags"] = tags
@@ -114,9 +115,8 @@ class _Watch:
         rows = np.flatnonzero(questions.indices.to_numpy() == code)
         runs = list(zip(*(names.take(rows).to_pylist() for names in keys.values()), strict=True))
         for column, role in self._plan.watched.items():
-            cells_of_column = cells.batch.columns[column.position]
             if role != "tag":
-                texts = labels(cells_of_column)
+                texts = cells.batch.labels(column.position)
                 is_other = np.array([t != column.texts[0] for t in texts.dictionary.to_pylist()])
                 if is_other.any() and (by_row := is_other[texts.indices.to_numpy()]).any():
                     raise self._doubt(cells, column, int(by_row.argmax()))

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from evalshape.readers.base import ModelFact, QuestionFact
 from evalshape.readers.tables.attempts import Attempts
-from evalshape.readers.tables.cells import Cells, labels
+from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.columns import Columns, stating
 from evalshape.readers.tables.facts import model_numbers, question_facts
 from evalshape.readers.tables.long_plan import LongPlan
@@ -34,7 +34,7 @@ class QuestionFacts:
         described = self._plan.about_questions
         if not described:
             return
-        parts = [labels(cells.batch.columns[column.position]) for column in described.values()]
+        parts = [cells.batch.labels(column.position) for column in described.values()]
         rows = first_rows(combined([benchmarks, questions, *parts]))
         firsts = Cells(cells.grid, cells.batch.only(rows), cells.options)
         names = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import takewhile
 
 from evalshape.readers.source import SourceFile
@@ -77,8 +78,10 @@ def without_name(part: str, name: str) -> str | None:
     """`part` without this name, however it is punctuated. None if the name is not in it."""
     for spelling in (name, name.rpartition("/")[2]):
         words = re.findall(r"[^\W_]+", spelling[:200])
+        if len("".join(words)) < 3 or words[0].casefold() not in part.casefold():
+            continue
         pattern = r"(?<![^\W_])" + r"[\W_]*".join(words) + r"(?![^\W_])"
-        if len("".join(words)) > 2 and (found := re.search(pattern, part, re.IGNORECASE)):
+        if found := re.search(pattern, part, re.IGNORECASE):
             return cleaned(
                 (part[: found.start()].rstrip("_. -") + part[found.end() :]).strip("_. -")
             )
@@ -89,10 +92,15 @@ class Peers:
     """For each file, a few others whose paths differ from its own in just one part."""
 
     def __init__(self, files: Iterable[SourceFile]) -> None:
-        self._alike: dict[tuple[str, ...], list[SourceFile]] = defaultdict(list)
-        for file in files:
+        self._files = list(files)
+
+    @cached_property
+    def _alike(self) -> dict[tuple[str, ...], list[SourceFile]]:
+        alike = defaultdict(list)
+        for file in self._files:
             for pattern in self._patterns(file):
-                self._alike[pattern].append(file)
+                alike[pattern].append(file)
+        return alike
 
     def of(self, file: SourceFile) -> tuple[SourceFile, ...]:
         groups = (self._alike[pattern] for pattern in self._patterns(file))

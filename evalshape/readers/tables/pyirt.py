@@ -13,7 +13,8 @@ import pyarrow as pa
 from evalshape.readers.base import Dump
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
-from evalshape.readers.tables.cells import Cells, Floats, constant, labels, recoded
+from evalshape.readers.tables.arrays import Floats, constant, labels, recoded
+from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.grid import Batch, Grid, Places
 from evalshape.readers.tables.nesting import json_column
 from evalshape.readers.tables.results import score_fields, success_fields, with_runs

@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 
 from evalshape.readers import limits
 from evalshape.readers.source import SourceFile
-from evalshape.readers.tables.grid import Batch, Grid, Places, is_text
+from evalshape.readers.tables.arrays import is_text
+from evalshape.readers.tables.grid import Batch, Grid, Places
 
 _CONFINED: dict[str, Any] = {
     "threads": 1,

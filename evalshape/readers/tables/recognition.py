@@ -163,7 +163,8 @@ def _is_a_score(value: object) -> bool:
 def _first_row(file: SourceFile, container: Container | None) -> dict[str, Any]:
     """Column names with their first values, as far as they can be had cheaply."""
     if container == "delimited":
-        lines = file.text_head.decode(errors="replace").splitlines(keepends=True)[:20]
+        opening = b"\n".join(file.text_head.split(b"\n", 20)[:20])
+        lines = opening.decode(errors="replace").splitlines(keepends=True)[:20]
         try:
             header = find_header(lines)
         except csv.Error:

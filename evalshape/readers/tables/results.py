@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from evalshape.readers.base import Dump, Run
 from evalshape.readers.options import ReadOptions
-from evalshape.readers.tables.cells import Cells, Codes, Floats, recoded
+from evalshape.readers.tables.arrays import Codes, Floats, recoded
+from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.spelling import FAULTS, folded
 
 NO_SCORE = "no score in the table"

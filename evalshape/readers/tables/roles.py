@@ -190,6 +190,7 @@ _CONTAINER = re.compile(r"((meta|metadata|info|config|data|record|row|inputs?|va
 _FOUND_AT_ANY_DEPTH = {"model", "cost", "latency", "input_tokens", "output_tokens", "target"}
 
 
+@lru_cache(maxsize=65536)
 def words_of(name: str) -> str:
     """In lower case with single spaces, so `passRate_1` and `Pass rate 1` are the same."""
     spaced = " ".join(_WORD.findall(unicodedata.normalize("NFKC", name[:200]))).casefold()

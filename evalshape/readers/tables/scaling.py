@@ -28,7 +28,7 @@ def evident_options(
     if options.judge_scale or not scores:
         return options
     numbers = np.concatenate([column.numbers for column in scores[:MANY_COLUMNS]])
-    negative = np.unique(numbers[numbers < 0])
+    negative = list(set(numbers[numbers < 0].tolist()))
     if len(negative) == 1 and negative[0] in SENTINELS:
         n_negative, n_zeros = np.sum(numbers < 0), np.sum(numbers == 0)
         # With more of them than zeros, -1, 0 and 1 are more likely a loss, a tie and a win.

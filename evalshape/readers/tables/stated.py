@@ -10,7 +10,8 @@ import numpy as np
 
 from evalshape.readers.base import Scale
 from evalshape.readers.scales import SENTINELS, likely_scales
-from evalshape.readers.tables.cells import Cells, Floats, scales_to_try, texts, without
+from evalshape.readers.tables.arrays import Floats, texts
+from evalshape.readers.tables.cells import Cells, scales_to_try, without
 from evalshape.readers.tables.scaling import is_named_a_rate
 from evalshape.readers.tables.spelling import Score, parse_score
 from evalshape.readers.tables.vocabulary import benchmark_share

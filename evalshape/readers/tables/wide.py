@@ -12,7 +12,8 @@ import pyarrow as pa
 from evalshape.readers.base import Dump
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.tables import facts, vocabulary
-from evalshape.readers.tables.cells import Cells, Floats, constant, labels, recoded
+from evalshape.readers.tables.arrays import Floats, constant, labels, recoded
+from evalshape.readers.tables.cells import Cells
 from evalshape.readers.tables.columns import Column, Columns
 from evalshape.readers.tables.conditions import Tagging, find_tags, share_split
 from evalshape.readers.tables.grid import Batch
@@ -81,12 +82,12 @@ def _results(
             rows = constant(place.model, batch.n_rows)
         n_rows_before += batch.n_rows
         if has_restarts:
-            rows = composed([labels(batch.columns[beside["skill"].position]), rows], "/")
+            rows = composed([batch.labels(beside["skill"].position), rows], "/")
         by_row = {"benchmark": constant(place.benchmark, batch.n_rows), down: rows}
         by_row |= {
             r: cells.names(beside[r].position, r) for r in ("benchmark", "metric") if r in beside
         }
-        parts = [labels(batch.columns[column.position]) for column in editions]
+        parts = [batch.labels(column.position) for column in editions]
         by_row["benchmark"] = composed([by_row["benchmark"], *parts], "/")
         if (tags := tagging.of(batch)) is not None:
             by_row["tags"] = tags
@@ -122,7 +123,7 @@ def _without_summaries(cells: Cells, matrix: Matrix, notes: list[str]) -> Batch:
     batch = cells.batch
     if matrix.label is None:
         return batch
-    names = labels(batch.columns[matrix.label.position])
+    names = batch.labels(matrix.label.position)
     distinct = names.dictionary.to_pylist()
     codes = [
         code for code, name in enumerate(distinct) if len(name) < 20 and vocabulary.is_summary(name)
