@@ -8,26 +8,13 @@ import typer
 
 from evalshape.errors import EvalshapeError
 from evalshape.home import WINDOWS
-from evalshape.pipelines.cli import (
-    alert_commands,
-    audit_commands,
-    compare_commands,
-    condense_commands,
-    demo_command,
-    frontier_commands,
-    query_commands,
-    rebuild_command,
-    release_commands,
-    report_commands,
-    run_commands,
-    serve_commands,
-)
-from evalshape.pipelines.cli.help import ByTask
-from evalshape.pipelines.cli.output import say
+from evalshape.pipelines.cli.output import given_home, say
+from evalshape.pipelines.cli.tasks import ByTask
 from evalshape.workers import collect_garbage_rarely
 
 app = typer.Typer(
     cls=ByTask,
+    callback=lambda: None,  # Typer would not make a group that has no commands yet
     epilog="New here? Start with: evalshape demo",
     help="See the shape of eval results: floors, ceilings, error bars and condensed sets.",
     no_args_is_help=True,
@@ -35,21 +22,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _module in (
-    demo_command,
-    run_commands,
-    rebuild_command,
-    audit_commands,
-    release_commands,
-    query_commands,
-    report_commands,
-    compare_commands,
-    frontier_commands,
-    condense_commands,
-    serve_commands,
-    alert_commands,
-):
-    app.add_typer(_module.commands)
 
 
 def program() -> None:
@@ -64,6 +36,7 @@ def program() -> None:
 def main() -> None:
     if sys.platform == "win32":
         _fail(WINDOWS)
+    given_home.set(None)
     try:
         app()
     except EvalshapeError as error:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from evalshape.errors import EvalshapeError
+from evalshape.home import Home
 from evalshape.pipelines.cli.options import CsvOption, HomeOption, JsonOption, NoFitOption
-from evalshape.pipelines.cli.output import print_table, print_text, say, wrapped
-
-if TYPE_CHECKING:
-    from evalshape.home import Home
-
-commands = typer.Typer()
-_alerts = typer.Typer(rich_markup_mode=None)
-commands.add_typer(_alerts, name="alerts")
+from evalshape.pipelines.cli.output import (
+    given_home,
+    print_table,
+    print_text,
+    say,
+    with_home,
+    wrapped,
+)
 
 _COLUMNS = (
     *("alert_id", "benchmark", "kind", "subject", "occurrence", "state", "message", "value"),
@@ -28,7 +30,6 @@ AlertIds = Annotated[
 ]
 
 
-@_alerts.callback(invoke_without_command=True)
 def alerts(
     context: typer.Context,
     show_all: Annotated[bool, typer.Option("--all", help="List resolved alerts too.")] = False,
@@ -40,9 +41,6 @@ def alerts(
     as_csv: CsvOption = False,
 ) -> None:
     """List the open and muted alerts, mute them, or send a trial message."""
-    from evalshape.home import Home
-
-    context.obj = home
     if context.invoked_subcommand:
         return
     if test:
@@ -56,9 +54,7 @@ def alerts(
         print_text("\n\n".join(map(_described, rows)) or f"No{'' if show_all else ' open'} alerts.")
 
 
-@_alerts.command()
 def mute(
-    context: typer.Context,
     alert_ids: AlertIds,
     reason: Annotated[str, typer.Option("--reason", help="Why, for whoever reads the list.")],
     until: Annotated[
@@ -77,31 +73,23 @@ def mute(
     except (ValueError, OverflowError):
         message = f"{until!r} is not a date such as 2030-01-31 or 2030-01-31T09:00."
         raise typer.BadParameter(message, param_hint="--until") from None
-    located = _with_history(home or context.obj)
+    located = _with_history(home or given_home.get())
     alerts.mute(located, alert_ids, reason=reason, until=end)
     say(f"Muted {_listed(alert_ids)} until {end:%Y-%m-%d %H:%M} UTC.")
     _republish(located, no_fit)
 
 
-@_alerts.command()
-def unmute(
-    context: typer.Context,
-    alert_ids: AlertIds,
-    home: HomeOption = None,
-    no_fit: NoFitOption = False,
-) -> None:
+def unmute(alert_ids: AlertIds, home: HomeOption = None, no_fit: NoFitOption = False) -> None:
     """End a mute now."""
     from evalshape.quality import alerts
 
-    located = _with_history(home or context.obj)
+    located = _with_history(home or given_home.get())
     alerts.unmute(located, alert_ids)
     say(f"Unmuted {_listed(alert_ids)}.")
     _republish(located, no_fit)
 
 
 def _with_history(path: Path | None) -> Home:
-    from evalshape.errors import EvalshapeError
-    from evalshape.home import Home
     from evalshape.quality.journal import journal_path
 
     home = Home.locate(path)
@@ -139,11 +127,10 @@ def _described(row: dict[str, Any]) -> str:
     }[row["state"]]
     owed = "not yet delivered" if row["n_destinations_pending"] else None
     heading = (f"{row['alert_id']:<4}{row['kind']}", row["benchmark"], row["severity"], state, owed)
-    return "\n    ".join([" · ".join(filter(None, heading)), *wrapped(row["message"])])
+    return "\n    ".join([" · ".join(filter(None, heading)), *wrapped(with_home(row["message"]))])
 
 
 def _send_trial(home: Home) -> None:
-    from evalshape.errors import EvalshapeError
     from evalshape.quality.delivery import destinations
     from evalshape.quality.digest import Digest
     from evalshape.settings import load_settings

@@ -1,7 +1,5 @@
 """How a run ends: what needs attention, worst first, and the next command."""
 
-import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -31,13 +29,6 @@ def tell_what_needs_attention(home: Home, alerts: Sequence[OpenAlert]) -> None:
         names = dict.fromkeys(alert.benchmark or alert.subject or "" for alert in others)
         also = f" Also: {some_of([*names], 5)}." if others else ""
         # A quarantine's message was printed just above.
-        text = f"{worst.subject}." if kind == "quarantine" else _with_home(worst.message, home)
+        text = f"{worst.subject}." if kind == "quarantine" else worst.message
         say("\n    ".join(wrapped(f"{kind} ({SEVERITY_OF_KIND[kind]}): {text}{also}")))
-    say(f"Next, to read them all: {_with_home('`evalshape alerts`', home).strip('`')}")
-
-
-def _with_home(text: str, home: Home) -> str:
-    if home == Home.locate():
-        return text
-    flag = f"--home {shlex.quote(str(home.root))}"
-    return re.sub(r"`evalshape \w+", lambda command: f"{command[0]} {flag}", text)
+    say("Next, to read them all:\n  evalshape alerts")

@@ -17,10 +17,7 @@ if TYPE_CHECKING:
     from evalshape.readers.label_sheet import Label
     from evalshape.warehouse.opened import OpenHome
 
-commands = typer.Typer()
 
-
-@commands.command()
 def review(
     benchmark: str,
     ranking: Annotated[
@@ -53,10 +50,9 @@ def review(
         if as_json or as_csv:
             print_frame(table, as_json, as_csv)
         else:
-            output.print_review(found, listed, table if ranking else None, fdr, home)
+            output.print_review(found, listed, table if ranking else None, fdr)
 
 
-@commands.command()
 def show(
     benchmark: str,
     question: str,
@@ -73,10 +69,9 @@ def show(
     if as_json:
         print_json(described)
     else:
-        output.print_question(described, home)
+        output.print_question(described)
 
 
-@commands.command()
 def label(
     benchmark: Annotated[
         str | None, typer.Argument(help="May be left out if the sheet names it.")
@@ -134,9 +129,9 @@ def label(
         if dry_run:
             flags = {"verdict": verdict, "note": note, "by": by, "from": sheet, "undo": undo}
             names = [name for name in (benchmark, *(questions or ())) if name]
-            output.print_to_confirm(names, home, flags | {"no-fit": no_fit})
+            output.print_to_confirm(names, flags | {"no-fit": no_fit})
         else:
-            output.print_next_steps(after, home)
+            output.print_next_steps(after)
     for problem in outcome.delivery_problems:
         say(f"Warning: {problem}")
     if problems := outcome.warnings():

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evalshape.pipelines.cli.output import print_frame, print_table, print_text
+from evalshape.pipelines.cli.output import print_frame, print_table, print_text, with_home
+from evalshape.quality.findings import counted
 from evalshape.text import command_line
 
 if TYPE_CHECKING:
@@ -29,18 +29,12 @@ _KINDS = {
 _VERDICT_FOR = {"wrong_key": "wrong_key", "errors": "broken", "no_answer": "broken"}
 
 
-def _command(
-    name: str, arguments: Sequence[str], home: Path | None, options: Mapping[str, object] = {}
-) -> str:
-    return _one_line(command_line(name, arguments, {**options, "home": home}))
+def _command(name: str, arguments: Sequence[str], options: Mapping[str, object] = {}) -> str:
+    return with_home(f"  {_one_line(command_line(name, arguments, options))}")
 
 
 def print_review(
-    benchmark: Benchmark,
-    listed: pd.DataFrame,
-    ranking: pd.DataFrame | None,
-    fdr: float,
-    home: Path | None,
+    benchmark: Benchmark, listed: pd.DataFrame, ranking: pd.DataFrame | None, fdr: float
 ) -> None:
     n_suspect = (listed["kind"] == "suspect").sum()
     _print_line(
@@ -54,17 +48,17 @@ def print_review(
     table = listed[["kind", "pass_share", "discrimination", "q_value", "evidence"]]
     if len(table := table if ranking is None else ranking):
         print_text("")
-        print_frame(table.round(4), False, False)
+        print_frame(table.round(4))
     if len(listed):
         print_text(
-            f"\nTo read the first:\n  {_command('show', [benchmark.name, listed.index[0]], home)}"
+            f"\nTo read the first:\n{_command('show', [benchmark.name, listed.index[0]])}"
             "\nTo fill in the verdicts in a spreadsheet:"
-            f"\n  {_command('review', [benchmark.name], home, {'csv': True})} > labels.csv"
-            f"\n  {_command('label', [benchmark.name], home, {'from': 'labels.csv'})}"
+            f"\n{_command('review', [benchmark.name], {'csv': True})} > labels.csv"
+            f"\n{_command('label', [benchmark.name], {'from': 'labels.csv'})}"
         )
 
 
-def print_question(question: Record, home: Path | None) -> None:
+def print_question(question: Record) -> None:
     _print_line(f"Question {question['question']} of {question['benchmark']}")
     if question["text"]:
         _print_quoted(question["text"])
@@ -72,15 +66,14 @@ def print_question(question: Record, home: Path | None) -> None:
         _print_line(f"Key: {question['target']}")
     if question["pass_share"] is not None:
         grade = f", a mean grade of {_score(question, question['pass_share'])}"
+        models = counted(question["n_models"], "model")
         _print_line(
-            f"Pass share: {question['pass_share']:.1%} over {_count(question['n_models'], 'model')}"
+            f"Pass share: {question['pass_share']:.1%} over {models}"
             f" ({question['region']}){'' if question['scale_low'] is None else grade}"
         )
     if question["evidence"]:
-        cause = (
-            f"Likely cause: {question['likely_cause']}." if question["likely_cause"] else "Note:"
-        )
-        _print_line(f"{cause} {question['evidence']}")
+        cause = question["likely_cause"] and f"Likely cause: {question['likely_cause']}."
+        _print_line(f"{cause or 'Note:'} {question['evidence']}")
     if label := question["label"]:
         _print_label(label)
     if (reason := question["excluded_because"]) is not None:
@@ -90,7 +83,7 @@ def print_question(question: Record, home: Path | None) -> None:
         _print_attempts(question)
     else:
         _print_answers(question)
-    _print_choices(question, home)
+    _print_choices(question)
 
 
 def _print_label(label: Record) -> None:
@@ -143,16 +136,16 @@ def _print_attempts(question: Record) -> None:
         _print_line(f"Full record: {', '.join(filter(None, (attempt['path'], attempt['place'])))}")
 
 
-def _print_choices(question: Record, home: Path | None) -> None:
+def _print_choices(question: Record) -> None:
     names, label = [question["benchmark"], question["question"]], question["label"]
     if label and not label["is_stale"]:
-        print_text(f"\nTo take the label back:\n  {_command('label', names, home, {'undo': True})}")
+        print_text(f"\nTo take the label back:\n{_command('label', names, {'undo': True})}")
         return
     verdict = _VERDICT_FOR.get(question["likely_cause"], "ambiguous")
     print_text(
         "\nIf the question is at fault (wrong_key, ambiguous or broken), see what would move:"
-        f"\n  {_command('label', names, home, {'verdict': verdict, 'dry-run': True})}"
-        f"\nIf it is sound:\n  {_command('label', names, home, {'verdict': 'sound'})}"
+        f"\n{_command('label', names, {'verdict': verdict, 'dry-run': True})}"
+        f"\nIf it is sound:\n{_command('label', names, {'verdict': 'sound'})}"
     )
 
 
@@ -168,16 +161,9 @@ def effects(
             record |= {f"{name}_before": getattr(old, name), name: getattr(new, name)}
         was = {model: figures for model, *figures in old.standings}
         now = {model: figures for model, *figures in new.standings}
-        fields = ("model", "score_before", "rank_before", "score", "rank")
-        unknown = (None, None)
-        record["models"] = [
-            dict(
-                zip(
-                    fields, (model, *was.get(model, unknown), *now.get(model, unknown)), strict=True
-                )
-            )
-            for model in {**now, **was}
-        ]
+        fields, unknown = ("model", "score_before", "rank_before", "score", "rank"), (None, None)
+        rows = ((name, *was.get(name, unknown), *now.get(name, unknown)) for name in now | was)
+        record["models"] = [dict(zip(fields, row, strict=True)) for row in rows]
         records.append(record)
     return records
 
@@ -191,10 +177,10 @@ def print_labelling(
     is_trial: bool,
 ) -> None:
     if n_standing := n_given - len(labelling.labels):
-        print_text(f"{_count(n_standing, 'question')} had that label already.")
+        print_text(f"{counted(n_standing, 'question')} had that label already.")
     for effect in effects(labelling, before, after):
         benchmark = effect["benchmark"]
-        subject = f"{_count(len(effect['questions']), 'question')} of {benchmark}"
+        subject = f"{counted(len(effect['questions']), 'question')} of {benchmark}"
         if labelling.undo:
             _print_line(f"{'Would take' if is_trial else 'Took'} the label off {subject}.")
         else:
@@ -227,17 +213,17 @@ def _print_standings(models: list[Record]) -> None:
         print_text(f"... and {len(models) - len(shown):,} more. --json lists them all.")
 
 
-def print_to_confirm(names: Sequence[str], home: Path | None, flags: Mapping[str, object]) -> None:
-    print_text(f"\nNothing was stored. To go ahead:\n  {_command('label', names, home, flags)}")
+def print_to_confirm(names: Sequence[str], flags: Mapping[str, object]) -> None:
+    print_text(f"\nNothing was stored. To go ahead:\n{_command('label', names, flags)}")
 
 
-def print_next_steps(figures: Mapping[str, Figures], home: Path | None) -> None:
+def print_next_steps(figures: Mapping[str, Figures]) -> None:
     for benchmark, own in figures.items():
         if own.next_to_read is not None:
-            show = _command("show", [benchmark, own.next_to_read], home)
-            print_text(f"\nThe next floor question:\n  {show}")
+            show = _command("show", [benchmark, own.next_to_read])
+            print_text(f"\nThe next floor question:\n{show}")
         if own.n_questions:
-            print_text(f"\nAll that is left to review:\n  {_command('review', [benchmark], home)}")
+            print_text(f"\nAll that is left to review:\n{_command('review', [benchmark])}")
 
 
 def _move(record: Record, name: str, style: str) -> str:
@@ -251,10 +237,6 @@ def _score(question: Record, score: Any) -> str:
     if score is None:
         return "unscored"
     return f"{score:.1%}" if low is None else f"{round(low + score * (high - low), 2):g}/{high:g}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _one_line(text: str) -> str:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from evalshape.stats.comparing.paired import Comparison
     from evalshape.warehouse.opened import OpenHome
 
-commands = typer.Typer()
 
 _QUESTIONS_SHOWN = 5
 
@@ -41,7 +40,6 @@ ClustersOption = Annotated[
 ]
 
 
-@commands.command()
 def compare(
     benchmark: str,
     a: Annotated[str, typer.Argument(help="A model.")],
@@ -104,7 +102,6 @@ def compare(
         _print_comparison(result)
 
 
-@commands.command()
 def power(
     benchmark: Annotated[
         str | None, typer.Argument(help="Take the variances from this benchmark's results.")

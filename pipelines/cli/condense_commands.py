@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from evalshape.errors import InputError, TooLittleData
-from evalshape.pipelines.cli import short_run_commands
 from evalshape.pipelines.cli.options import HomeOption, JsonOption
 from evalshape.pipelines.cli.output import print_json, print_text, say
 from evalshape.text import command_line
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from evalshape.stats.condensing.suite_set import SuiteSet
     from evalshape.warehouse.opened import OpenHome
 
-commands = typer.Typer()
 
 _TABLES = ("benchmarks", "outcomes", "models", "questions", "choice_probabilities")
 _HELD_OUT = {
@@ -41,7 +39,6 @@ class Method(StrEnum):
     DISCO = "disco"
 
 
-@commands.command()
 def condense(
     benchmark: Annotated[str | None, typer.Argument(help="Or give --suite.")] = None,
     suite: Annotated[
@@ -121,9 +118,6 @@ def condense(
             limit = max_error and max_error / 100
             made = _of_benchmark(opened, benchmark, size, limit, seed, method, by_subject, choices)
     _show(made, out, as_json)
-
-
-commands.add_typer(short_run_commands.commands)
 
 
 class _Made(NamedTuple):

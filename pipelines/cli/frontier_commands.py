@@ -8,20 +8,18 @@ import typer
 
 from evalshape.errors import EvalshapeError, InputError, unknown_name
 from evalshape.pipelines.cli.options import CsvOption, HomeOption, JsonOption
-from evalshape.pipelines.cli.output import print_table, print_text, say
+from evalshape.pipelines.cli.output import print_frame, print_text, say
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from evalshape.warehouse.benchmark import Benchmark
 
-commands = typer.Typer()
 
 _TABLES = ("benchmarks", "outcomes", "models", "questions", "model_numbers", "reported_scores")
 _HOW_TO_ADD = "Load a models.csv with the columns benchmark, model and"
 
 
-@commands.command()
 def frontier(
     benchmark: str,
     rule: Annotated[
@@ -59,13 +57,11 @@ def frontier(
     names = list(dict.fromkeys([*(against or ()), *directed])) or ["cost"]
     needed = list(dict.fromkeys([*names, *(() if max_cost is None else ["cost"])]))
     with open_tables(home, None, _TABLES) as opened:
-        connection = opened.connection
-        known = [
-            row[0] for row in connection.execute("SELECT benchmark FROM benchmarks").fetchall()
-        ]
+        listed = opened.connection.execute("SELECT benchmark FROM benchmarks ORDER BY 1")
+        known = [name for (name,) in listed.fetchall()]
         if benchmark not in known:
-            raise unknown_name("benchmark", benchmark, sorted(known))
-        found = Benchmark(connection, benchmark, opened.settings).common
+            raise unknown_name("benchmark", benchmark, known)
+        found = Benchmark(opened.connection, benchmark, opened.settings).common
         axes = axes_of(found)
         table, resampled = _weighted(found, rule, axes)
         _check_axes(benchmark, needed, axes)
@@ -87,7 +83,7 @@ def frontier(
     used = {"model", *rows, *standing}
     rows = rows.join(axes[needed].rename(columns=lambda name: name + "_axis" * (name in used)))
     rows = rows.join(standing[["on_frontier", "frontier_chance", "dominated_by"]])
-    rows = (rows if show_all else rows[rows["on_frontier"]]).reset_index()
+    rows = rows if show_all else rows[rows["on_frontier"]]
     if not (as_json or as_csv):
         budget = "" if max_cost is None else f" at a cost of {max_cost:g} or less"
         print_text(
@@ -97,7 +93,7 @@ def frontier(
         rows = rows.round({"score": 4, "sem": 4, "effective_size": 0, "frontier_chance": 2})
         rows = rows if show_all else rows.drop(columns=["on_frontier", "dominated_by"])
         rows = rows.dropna(axis=1, how="all").astype(object).fillna({"dominated_by": ""})
-    print_table(list(rows), rows.astype(object).to_numpy(), as_json=as_json, as_csv=as_csv)
+    print_frame(rows, as_json, as_csv)
 
 
 def _weighted(

@@ -54,4 +54,4 @@ def say_some(lines: Sequence[str], table: str, most: int = _MOST_LINES) -> None:
     for line in lines[:most]:
         say(line)
     if len(lines) > most:
-        say(f"... and {len(lines) - most:,} more: evalshape sql 'SELECT * FROM {table}'")
+        say(f"... and {len(lines) - most:,} more: `evalshape sql 'SELECT * FROM {table}'`")

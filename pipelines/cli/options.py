@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import StrEnum
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from evalshape.pipelines.cli.output import given_home
 
 if TYPE_CHECKING:
     from evalshape.readers.options import ReadOptions
@@ -22,9 +26,18 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "month-first"
 
 
+def _note_home(home: Path | None) -> Path | None:
+    given_home.set(home or given_home.get())  # `alerts` takes it before or after its subcommand
+    return home
+
+
 HomeOption = Annotated[
     Path | None,
-    typer.Option("--home", help="The home folder [default: $EVALSHAPE_HOME or ./evalshape-home]."),
+    typer.Option(
+        "--home",
+        callback=_note_home,
+        help="The home folder [default: $EVALSHAPE_HOME or ./evalshape-home].",
+    ),
 ]
 AsOfOption = Annotated[
     str | None,
@@ -67,6 +80,25 @@ TagOption = Annotated[
     list[str] | None,
     typer.Option("--tag", metavar="NAME=VALUE", help="Tag these runs, as in shots=5. Repeatable."),
 ]
+
+
+def with_options_of(
+    gather: Callable[..., Any],
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """A command takes the options of `gather` too, and gets its result as the first argument."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        shared = signature(gather, eval_str=True).parameters
+        _, *own = signature(command, eval_str=True).parameters.values()
+
+        def run(**given: Any) -> None:
+            command(gather(**{name: given.pop(name) for name in shared}), **given)
+
+        vars(run)["__signature__"] = Signature([*own, *shared.values()])
+        run.__doc__ = command.__doc__
+        return run
+
+    return decorate
 
 
 def read_options(

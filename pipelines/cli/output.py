@@ -8,9 +8,13 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from datetime import date, time
 from decimal import Decimal
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from evalshape.text import with_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +22,14 @@ if TYPE_CHECKING:
 _CONTROL_CHARACTERS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]"
 )
+
+given_home: ContextVar[Path | None] = ContextVar("given_home", default=None)
+
+
+def with_home(advice: str) -> str:
+    """Its commands get the `--home` that this one was given. Stored messages name no home."""
+    home = given_home.get()
+    return with_option(advice, "home", str(home)) if home else advice
 
 
 def printable(text: object) -> str:
@@ -32,7 +44,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 def say(message: object) -> None:
     """Progress, notes and errors."""
-    print(printable(message), file=sys.stderr)
+    print(printable(with_home(str(message))), file=sys.stderr)
 
 
 def print_text(text: object) -> None:
@@ -122,6 +134,6 @@ def _shown(cell: Any) -> str:
     return printable(cell).replace("\n", "\\n")
 
 
-def print_frame(table: pd.DataFrame, as_json: bool, as_csv: bool) -> None:
+def print_frame(table: pd.DataFrame, as_json: bool = False, as_csv: bool = False) -> None:
     rows = table.reset_index()
     print_table(list(rows), rows.astype(object).to_numpy(), as_json=as_json, as_csv=as_csv)

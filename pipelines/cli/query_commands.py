@@ -13,12 +13,9 @@ from evalshape.home import Home
 from evalshape.pipelines.cli import options as flags
 from evalshape.pipelines.cli.output import print_table, print_text, say
 
-commands = typer.Typer()
-
 _MOST_ALIGNED_ROWS = 10_000
 
 
-@commands.command()
 def sql(
     query: str,
     as_of: flags.AsOfOption = None,
@@ -64,7 +61,6 @@ def _connection_for(query: str, home: Path | None, as_of: str | None) -> Iterato
         yield opened.connection.cursor()
 
 
-@commands.command()
 def describe(
     table: Annotated[str | None, typer.Argument(help="A table [default: list them all].")] = None,
     home: flags.HomeOption = None,

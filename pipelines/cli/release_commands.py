@@ -15,14 +15,12 @@ from evalshape.pipelines.cli.terminal_plot import sparkline
 if TYPE_CHECKING:
     from evalshape.warehouse.series import Curve
 
-commands = typer.Typer()
 
 _FAILED = 3
 # A plot spans at least this many standard errors, so that noise looks flat.
 _LEAST_PLOT_HEIGHT = 12
 
 
-@commands.command()
 def gate(
     candidate: Annotated[str, typer.Argument(help="A model, or a file or folder of its results.")],
     baseline: Annotated[str, typer.Argument(help="What it would replace, named in either way.")],
@@ -82,7 +80,6 @@ def gate(
         raise typer.Exit(_FAILED)
 
 
-@commands.command()
 def curve(
     model: Annotated[str, typer.Argument(help="A training run's base model, with tags or not.")],
     benchmark: Annotated[

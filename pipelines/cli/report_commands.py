@@ -10,10 +10,7 @@ from evalshape.home import Home
 from evalshape.pipelines.cli.options import AsOfOption, HomeOption
 from evalshape.pipelines.cli.output import print_text
 
-commands = typer.Typer()
 
-
-@commands.command()
 def report(
     out: Annotated[
         Path | None,

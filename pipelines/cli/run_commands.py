@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,12 +16,10 @@ if TYPE_CHECKING:
     from evalshape.settings import Settings
     from evalshape.store.store import Store
 
-commands = typer.Typer()
 
 _UndoOption = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
 
-@commands.command()
 def run(
     paths: Annotated[
         list[Path] | None, typer.Argument(help="Files or folders [default: the inbox].")
@@ -84,7 +83,6 @@ def run(
     run_and_summarize(located, request, fail_on=fail_on or (), as_json=as_json, as_csv=as_csv)
 
 
-@commands.command()
 def forget(
     targets: Annotated[
         list[Path] | None,
@@ -101,8 +99,6 @@ def forget(
 ) -> None:
     """Withdraw files or a model. The store keeps them."""
     from evalshape.build import decisions
-    from evalshape.pipelines.cli.summary import run_and_summarize
-    from evalshape.pipelines.runner import Request
 
     if bool(targets) == bool(model) or (benchmark and not model):
         raise typer.BadParameter("Name either files, or --model with an optional --benchmark.")
@@ -114,11 +110,9 @@ def forget(
         shown = names[0] if len(names) == 1 else f"{len(names)} files"
         say(f"{'Brought back' if undo else 'Withdrew'} {shown}.")
 
-    request = Request((), fit=False if no_fit else None, decide=decide)
-    run_and_summarize(Home.existing(home), request, as_json=as_json)
+    _run_after(decide, home, no_fit, as_json)
 
 
-@commands.command()
 def exclude(
     benchmark: str,
     questions: list[str],
@@ -130,8 +124,6 @@ def exclude(
 ) -> None:
     """Leave questions out of every figure, with a reason."""
     from evalshape.build import decisions
-    from evalshape.pipelines.cli.summary import run_and_summarize
-    from evalshape.pipelines.runner import Request
 
     if not undo and not (reason or "").strip():
         raise typer.BadParameter("Say why the questions are excluded.", param_hint="--reason")
@@ -141,6 +133,68 @@ def exclude(
             decisions.include_questions(store, settings, benchmark, questions)
         else:
             decisions.exclude_questions(store, benchmark, questions, reason or "")
+
+    _run_after(decide, home, no_fit, as_json)
+
+
+def rebuild(
+    home: flags.HomeOption = None,
+    benchmarks: Annotated[
+        list[str] | None, typer.Option("--benchmark", help="Only this benchmark. Repeatable.")
+    ] = None,
+    tables: Annotated[
+        list[str] | None,
+        typer.Option("--table", help="Only this table, and those that read it. Repeatable."),
+    ] = None,
+    no_fit: flags.NoFitOption = False,
+    drop_damaged: Annotated[
+        bool, typer.Option("--drop-damaged", help="Go on without store files that are damaged.")
+    ] = False,
+    scheduler: flags.SchedulerOption = None,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Build the warehouse, or a part of it, again from the store."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.runner import Request
+
+    request = Request(
+        (),
+        fit=not no_fit,
+        scheduler=scheduler,
+        rebuild=not (tables or benchmarks),
+        tables=tuple(tables or ()),
+        benchmarks=tuple(benchmarks or ()),
+        drop_damaged=drop_damaged,
+    )
+    run_and_summarize(Home.existing(home), request, as_json=as_json)
+
+
+def demo(
+    home: flags.HomeOption = None,
+    no_fit: flags.NoFitOption = False,
+    as_json: flags.JsonOption = False,
+) -> None:
+    """Run the whole pipeline on simulated results."""
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.demo import SOURCE, write_demo
+    from evalshape.pipelines.runner import Request
+    from evalshape.store.format_version import check_format
+
+    located = Home.locate(home)
+    located.require_usable()
+    check_format(located)
+    folder = located.root / "demo"
+    write_demo(folder)
+    say(f"These results are simulated. `evalshape forget {folder}` removes them from this home.")
+    files = tuple(sorted(folder.glob("*simulated*")))
+    run_and_summarize(located, Request(files, source=SOURCE, fit=not no_fit), as_json=as_json)
+
+
+def _run_after(
+    decide: Callable[[Store, Settings], None], home: Path | None, no_fit: bool, as_json: bool
+) -> None:
+    from evalshape.pipelines.cli.summary import run_and_summarize
+    from evalshape.pipelines.runner import Request
 
     request = Request((), fit=False if no_fit else None, decide=decide)
     run_and_summarize(Home.existing(home), request, as_json=as_json)

@@ -8,10 +8,7 @@ from evalshape.home import Home
 from evalshape.pipelines.cli import options as flags
 from evalshape.pipelines.cli.output import say
 
-commands = typer.Typer()
 
-
-@commands.command()
 def pull(
     home: flags.HomeOption = None,
     no_fit: flags.NoFitOption = False,
@@ -32,7 +29,6 @@ def pull(
     run_and_summarize(located, request, fail_on=fail_on or (), as_json=as_json, as_csv=as_csv)
 
 
-@commands.command()
 def serve(
     home: flags.HomeOption = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The UI's port.")] = 3000,

@@ -2,54 +2,75 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from evalshape.errors import EvalshapeError, InputError
+from evalshape.home import Home
 from evalshape.pipelines.cli import options
 from evalshape.pipelines.cli.options import CsvOption, JsonOption
 from evalshape.pipelines.cli.output import print_frame, print_json, print_text, say
+from evalshape.quality.findings import counted
 from evalshape.text import command_line
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from evalshape.condensed.short_run import ShortRun
-    from evalshape.readers.options import ReadOptions
     from evalshape.stats.condensing.suite_set import SuitePrediction, SuiteSet
 
-commands = typer.Typer()
 
 FileArgument = Annotated[Path, typer.Argument(help="A set written by `condense --out`.")]
-BenchmarkOption = Annotated[
-    str | None, typer.Option(help="The set's benchmark, as the results name it.")
-]
-MetricOption = Annotated[str | None, typer.Option(help="The set's metric, as the results name it.")]
-ModelOption = Annotated[str | None, typer.Option(help="The name to give the model.")]
-OnlyOption = Annotated[
-    str | None, typer.Option(metavar="MODEL", help="Of several models in the results, this one.")
-]
-SettingsOption = Annotated[
-    Path | None, typer.Option("--home", help="Read the results by this home's settings.")
-]
+_Read = Callable[["SuiteSet", Path, list[Path]], "ShortRun"]
 
 
-@commands.command()
-def predict(
-    file: FileArgument,
-    results: Annotated[list[Path], typer.Argument(help="The short run: files or folders.")],
-    benchmark: BenchmarkOption = None,
-    metric: MetricOption = None,
-    model: ModelOption = None,
-    only: OnlyOption = None,
+def _reader(
+    benchmark: Annotated[
+        str | None, typer.Option(help="The set's benchmark, as the results name it.")
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(help="The set's metric, as the results name it.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="The name to give the model.")] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Of several models in the results, this one."),
+    ] = None,
     reader: options.ReaderOption = None,
     column: options.ColumnOption = None,
     models_in: options.ModelsInOption = None,
     date_order: options.DateOrderOption = None,
     scale: options.ScaleOption = None,
-    home: SettingsOption = None,
+    home: Annotated[
+        Path | None, typer.Option(help="Read the results by this home's settings.")
+    ] = None,
+) -> _Read:
+    from evalshape.condensed.short_run import read_short_run
+    from evalshape.settings import load_settings
+
+    reading = options.read_options(
+        column, model=model, reader=reader, models_in=models_in, date_order=date_order, scale=scale
+    )
+
+    def read(suite: SuiteSet, file: Path, results: list[Path]) -> ShortRun:
+        settings = load_settings(Home.locate(home)) if home else None
+        names = {"benchmark": benchmark, "metric": metric, "only": only}
+        run = read_short_run(suite, file, results, reading, settings=settings, **names)
+        for note in run.notes:
+            say(note)
+        return run
+
+    return read
+
+
+@options.with_options_of(_reader)
+def predict(
+    read: _Read,
+    file: FileArgument,
+    results: Annotated[list[Path], typer.Argument(help="The short run: files or folders.")],
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
@@ -57,12 +78,8 @@ def predict(
     from evalshape.condensed.condensed_file import load_condensed
     from evalshape.stats.condensing.suite_set import SuiteSet
 
-    reading = options.read_options(
-        column, model=model, reader=reader, models_in=models_in, date_order=date_order, scale=scale
-    )
     short = load_condensed(file)
-    suite = SuiteSet.of(short)
-    run = _read(suite, file, results, reading, home, benchmark=benchmark, metric=metric, only=only)
+    run = read(SuiteSet.of(short), file, results)
     if isinstance(short, SuiteSet):
         found = short.predict(run.scores)
         table, warnings = _suite_table(found), found.suite["warning"]
@@ -83,8 +100,9 @@ def predict(
     print_frame(table, as_json, as_csv)
 
 
-@commands.command("next")
+@options.with_options_of(_reader)
 def next_round(
+    read: _Read,
     file: FileArgument,
     results: Annotated[
         list[Path] | None, typer.Argument(help="One model's rounds so far: files or folders.")
@@ -97,16 +115,6 @@ def next_round(
         Path | None,
         typer.Option(file_okay=False, help="The folder for the ids [default: the set's]."),
     ] = None,
-    benchmark: BenchmarkOption = None,
-    metric: MetricOption = None,
-    model: ModelOption = None,
-    only: OnlyOption = None,
-    reader: options.ReaderOption = None,
-    column: options.ColumnOption = None,
-    models_in: options.ModelsInOption = None,
-    date_order: options.DateOrderOption = None,
-    scale: options.ScaleOption = None,
-    home: SettingsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a model's estimate so far, and write the ids of its next round of questions."""
@@ -116,17 +124,13 @@ def next_round(
 
     if within is not None and not 0 < within < 100:
         raise typer.BadParameter("Give points from 0 to 100, such as 3.", param_hint="--within")
-    reading = options.read_options(
-        column, model=model, reader=reader, models_in=models_in, date_order=date_order, scale=scale
-    )
     short = load_condensed(file)
     if isinstance(short, SuiteSet):
         raise InputError(f"{file} is a suite's set, which has no rounds. Use `evalshape predict`.")
     facts: dict[str, Any] = dict.fromkeys(("model", "estimate", "ci_low", "ci_high", "warning"))
     facts["n_answered"], answers = 0, None
     if results and not all(path.is_dir() and not any(path.iterdir()) for path in results):
-        names = {"benchmark": benchmark, "metric": metric, "only": only}
-        run = _read(SuiteSet.of(short), file, results, reading, home, **names)
+        run = read(SuiteSet.of(short), file, results)
         answers = _one_model(*run.scores.values())
         found = short.predict(answers.to_frame().T, probabilities=run.probabilities)
         facts |= {"model": answers.name} | found.astype(object).iloc[0].to_dict()
@@ -152,31 +156,12 @@ def next_round(
             f"Done: {f'it is within ± {within:g} points' if is_early else 'no round is left'}."
         )
         return
-    count = f"{len(questions):,} question{'s' * (len(questions) > 1)}"
+    count = counted(len(questions), "question")
     print_text(f"Round {number} of {short.rounds} has {count}, in {ids.files['ids']}. Run it with:")
     for line in ids.commands:
         print_text(line)
     again = "run this command again" if results else command_line("next", [str(file), "RESULTS"])
     print_text(f"Then, with the results of all rounds so far: {again}")
-
-
-def _read(
-    suite: SuiteSet,
-    file: Path,
-    results: list[Path],
-    reading: ReadOptions,
-    home: Path | None,
-    **names: str | None,
-) -> ShortRun:
-    from evalshape.condensed.short_run import read_short_run
-    from evalshape.home import Home
-    from evalshape.settings import load_settings
-
-    settings = load_settings(Home.locate(home)) if home else None
-    run = read_short_run(suite, file, results, reading, settings=settings, **names)
-    for note in run.notes:
-        say(note)
-    return run
 
 
 def _one_model(scores: pd.DataFrame) -> pd.Series:

@@ -10,7 +10,7 @@ import typer
 from evalshape.home import Home
 from evalshape.pipelines.cli.attention import OpenAlert, tell_what_needs_attention
 from evalshape.pipelines.cli.notes import say_some, tell_of_files, tell_of_notices
-from evalshape.pipelines.cli.output import print_json, print_table, say
+from evalshape.pipelines.cli.output import print_table, say
 from evalshape.pipelines.cli.progress import showing_progress
 from evalshape.pipelines.runner import Request, run_pipeline
 from evalshape.quality.kinds import KINDS
@@ -80,7 +80,7 @@ def run_and_summarize(
         say("Nothing new.")
 
     if as_json:
-        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+        print_table(columns, rows, as_json=True)
     elif as_csv:
         flat = [
             [" ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows
