@@ -8,6 +8,8 @@ import pandas as pd
 
 import evalshape
 
+DESKTOP, PHONE = (1280, 900), (360, 700)
+EDITED = "simulated_word_problems"
 TABS = ["map", "shape", "leaderboard", "frontier", "questions"]
 MARKUP_BENCHMARK = "it's <u>a/b</u> #1 100%"
 MARKUP_MODELS = [
@@ -112,12 +114,12 @@ def write_odd_results(home):
 
 
 class Report:
-    def __init__(self, browser, home, is_phone):
+    def __init__(self, browser, home):
         self.home = home
         self.connection = evalshape.connect(home)
         self.address = (home / "report.html").as_uri()
-        size = {"width": 360, "height": 700} if is_phone else {"width": 1280, "height": 900}
-        self.page = browser.new_page(viewport=size, has_touch=is_phone, is_mobile=is_phone)
+        self.page = browser.new_page(has_touch=True)
+        self.resize(*DESKTOP)
         self.page.set_default_timeout(20_000)
         self._problems = []
         self.page.on("console", lambda message: self._problems.append(message.text))
@@ -128,6 +130,11 @@ class Report:
     def _note_request(self, request):
         if not request.url.startswith(("data:", self.address)):
             self._problems.append(f"requested {request.url}")
+
+    def resize(self, width, height):
+        if self.page.viewport_size != (size := {"width": width, "height": height}):
+            self.page.set_viewport_size(size)
+        return self
 
     def take_problems(self):
         problems, self._problems = self._problems, []

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from homes import QuickHome
 
 import evalshape
 from evalshape.assets import comparisons, frontiers, score_details, scores, shapes
@@ -15,6 +16,10 @@ MODELS = ["coder", "writer", "small", "unpriced", "tiny", "partial"]
 QUESTIONS = [f"q{number:02}" for number in range(60)]
 CLUSTERS = [f"c{number // 3}" for number in range(60)]
 COSTS = {"coder": 4, "writer": 4, "small": 1, "tiny": 2, "partial": 0.1}
+ANALYSES = (
+    *("scores", "geometry", "score_bounds", "variance_splits", "probability_scores"),
+    *("comparisons", "power_plans", "frontiers"),
+)
 MIXES = """
 [benchmarks.main.mixes]
 support = { prose = 9, code = 1 }
@@ -42,8 +47,9 @@ def frame(attempts):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory, cli, attempts):
-    folder, home = tmp_path_factory.mktemp("results"), tmp_path_factory.mktemp("home")
+def home(tmp_path_factory, attempts):
+    quick = QuickHome(tmp_path_factory.mktemp("compare"))
+    folder = quick.dumps
     random = np.random.default_rng(0)
     odd = {
         "one_cell": pd.DataFrame([[1.0]]),
@@ -64,10 +70,9 @@ def home(tmp_path_factory, cli, attempts):
     models = {"model": list(COSTS), "cost": list(COSTS.values()), "latency": [5, 4, 3, 2, 1]}
     pd.DataFrame({"benchmark": "main", **models}).to_csv(folder / "models.csv", index=False)
     (folder / "board.csv").write_text("model,accuracy,cost\na,20.0%,1\nb,20.0%,2\nc,25.0%,3\n")
-    (home / "evalshape.toml").write_text(MIXES)
-    result = cli("run", folder, "--home", home, "--no-fit")
-    assert result.returncode == 0, result.stderr
-    return home
+    quick.configure(MIXES)
+    quick.run(folder, analyses=ANALYSES)
+    return quick.home.root
 
 
 def test_stored_scores_ranks_and_variances_equal_the_functions(table, frame):
@@ -234,16 +239,16 @@ def test_mistakes_get_a_remedy(cli, home, arguments, status, message):
 
 
 @pytest.fixture(scope="module")
-def real_home(tmp_path_factory, cli, shared_data):
-    home = tmp_path_factory.mktemp("real")
+def real_home(tmp_path_factory, shared_data):
+    quick = QuickHome(tmp_path_factory.mktemp("real"))
     cases = (
         "inspect/epochs-clustered-zstd",
         "swebench/leaderboard-2025-12",
         "lm-eval/v0.4.13-mmlu-groups",
     )
     paths = [shared_data / "dumps" / case for case in cases]
-    assert cli("run", *paths, "--home", home, "--no-fit").returncode == 0
-    return home
+    quick.run(*paths, analyses=("scores", "probability_scores"))
+    return quick.home.root
 
 
 def test_inspects_own_clustered_error_is_reproduced(real_home):

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from homes import QuickHome
 from simulated_pools import simulate
 
 import evalshape
@@ -68,11 +69,11 @@ def folder(tmp_path_factory, frame, expected):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory, cli, folder):
-    home = tmp_path_factory.mktemp("home")
-    result = cli("run", folder, "--home", home)
-    assert result.returncode == 0, result.stderr
-    return home
+def home(tmp_path_factory, folder):
+    quick = QuickHome(tmp_path_factory.mktemp("condense"))
+    analyses = ("scores", "irt", "answer_evidence", "review", "condensed_sets", "estimated_scores")
+    quick.run(folder, analyses=(*analyses, "question_labels"))
+    return quick.home.root
 
 
 @pytest.fixture(scope="module")

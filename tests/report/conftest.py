@@ -3,7 +3,7 @@ import shutil
 
 import duckdb
 import pytest
-from report_support import MARKUP_TEXT, Report, write_odd_results
+from report_support import DESKTOP, EDITED, MARKUP_TEXT, Report, write_odd_results
 
 from evalshape.report.writer import write_report
 
@@ -71,21 +71,26 @@ def open_reports(browser):
 
 @pytest.fixture
 def report_on(browser, open_reports):
-    """Opens the report that a home's run wrote. Any console error or request fails the test."""
+    """Opens the report that a home's run wrote. Any console error or request fails the test.
 
-    def report_on(home, *, is_phone=False):
-        if (home, is_phone) not in open_reports:
-            open_reports[home, is_phone] = Report(browser, home, is_phone)
-        return open_reports[home, is_phone]
+    Tests share each home's page, as loading the chart library takes seconds.
+    """
+
+    def report_on(home):
+        if home not in open_reports:
+            open_reports[home] = Report(browser, home)
+        return open_reports[home]
 
     yield report_on
+    for report in open_reports.values():
+        report.resize(*DESKTOP)
     problems = [problem for report in open_reports.values() for problem in report.take_problems()]
     assert problems == []
 
 
 @pytest.fixture
-def simulated(report_on, demo_home):
-    return report_on(demo_home)
+def simulated(report_on, edited_home):
+    return report_on(edited_home)
 
 
 @pytest.fixture
@@ -102,20 +107,15 @@ def edited_home(demo_home, tmp_path_factory):
         connection.execute(f"""
             UPDATE rank_intervals
             SET rank_low = if(rank <= 2, 1, 2), rank_high = if(rank = 1, 1, 36)
-            WHERE benchmark = 'simulated_large_floor';
-            UPDATE irt_questions SET discrimination = -1 WHERE benchmark = 'simulated_large_floor';
+            WHERE benchmark = 'simulated_saturating';
+            UPDATE irt_questions SET discrimination = -1 WHERE benchmark = '{EDITED}';
             UPDATE saturation_dates SET status = 'forecast', method = 'own_history',
                 date = '2020-10-05', date_low = '2020-01-01', date_high = '2021-01-01'
             WHERE benchmark = 'simulated_twin_with_floor';
             UPDATE saturation_dates SET date = NULL WHERE status = 'saturated';
             INSERT INTO question_labels BY NAME
-            SELECT 'simulated_large_floor' AS benchmark, 'gone' AS question, 'broken' AS verdict,
+            SELECT '{EDITED}' AS benchmark, 'gone' AS question, 'broken' AS verdict,
                 '{MARKUP_TEXT}' AS note, 'tester' AS labelled_by, now() AS labelled_at
         """)
         write_report(connection, home / "report.html")
     return home
-
-
-@pytest.fixture
-def edited(report_on, edited_home):
-    return report_on(edited_home)

@@ -4,7 +4,7 @@ import shlex
 
 import numpy as np
 import pytest
-from report_support import MARKUP_MODELS, MARKUP_TEXT, numbers, percents
+from report_support import EDITED, MARKUP_MODELS, MARKUP_TEXT, numbers, percents
 
 WORDS = "simulated_word_problems"
 SHOWN = {"abs": 0.00051}
@@ -47,10 +47,10 @@ def test_an_answer_stays_text(odd):
     assert odd.texts("#answers .text") == MARKUP_MODELS[:1] and not page.locator("main img").count()
 
 
-def test_an_excluded_question_keeps_its_verdict(edited):
-    page = edited.visit("simulated_large_floor", "questions")
-    edited.click("#label-list a")
-    assert edited.texts("#label .text") == [MARKUP_TEXT]
+def test_an_excluded_question_keeps_its_verdict(simulated):
+    page = simulated.visit(EDITED, "questions")
+    simulated.click("#label-list a")
+    assert simulated.texts("#label .text") == [MARKUP_TEXT]
     assert "Labelled broken" in page.inner_text("#label") and "By tester" in page.inner_text(
         "#label"
     )

@@ -135,9 +135,9 @@ def test_dark_mode_follows_the_system_and_the_switch(simulated):
 
 
 def test_nothing_overflows_a_tablet(simulated):
-    simulated.page.set_viewport_size({"width": 820, "height": 700})
-    assert simulated.visit().evaluate("document.documentElement.scrollWidth") <= 820
-    simulated.page.set_viewport_size({"width": 1280, "height": 900})
+    assert (
+        simulated.resize(820, 700).visit().evaluate("document.documentElement.scrollWidth") <= 820
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Each "best", "leader", floor and forecast on the page says what it is true of."""
 
-from report_support import percents
+from report_support import EDITED, percents
 
 FLOORED = "simulated_large_floor"
 
@@ -59,30 +59,30 @@ def test_the_histogram_says_how_badly_each_drawn_curve_fits(simulated):
     assert f"spikes at the ends, which misplaces {fit:.0%}" in page.text_content("#histogram")
 
 
-def test_the_leaders_range_agrees_with_who_could_be_first(edited):
-    edited.visit(FLOORED, "leaderboard")
-    assert "but 1 other model could be first" in edited.reading("leaderboard")
-    assert edited.texts("#leaders td.ranks")[:3] == ["1–2", "1–36", "2–36"]
+def test_the_leaders_range_agrees_with_who_could_be_first(simulated):
+    simulated.visit("simulated_saturating", "leaderboard")
+    assert "but 1 other model could be first" in simulated.reading("leaderboard")
+    assert simulated.texts("#leaders td.ranks")[:3] == ["1–2", "1–36", "2–36"]
 
 
-def test_floor_questions_are_not_counted_as_passed_by_weaker_models(edited):
-    edited.visit(FLOORED, "questions")
-    [(n_falling,)] = edited.rows(
+def test_floor_questions_are_not_counted_as_passed_by_weaker_models(simulated):
+    simulated.visit(EDITED, "questions")
+    [(n_falling,)] = simulated.rows(
         "SELECT count(*) FROM question_trends"
         " JOIN pass_shares AS shares USING (benchmark, question)"
         " WHERE benchmark = ? AND pool = 'all' AND shares.pass_share > 0 AND correlation < 0",
-        FLOORED,
+        EDITED,
     )
-    assert f"Weaker models pass more often on {n_falling} of 160" in edited.reading("irt")
+    assert f"Weaker models pass more often on {n_falling} of 60" in simulated.reading("irt")
 
 
-def test_a_forecast_has_its_method_and_caveat_and_says_when_it_has_passed(edited):
-    [(caveat,)] = edited.rows("SELECT caveat FROM saturation_dates WHERE benchmark = ?", FLOORED)
-    shown = edited.visit(FLOORED, "shape").text_content("#forecast")
+def test_a_forecast_has_its_method_and_caveat_and_says_when_it_has_passed(simulated):
+    [(caveat,)] = simulated.rows("SELECT caveat FROM saturation_dates WHERE benchmark = ?", FLOORED)
+    shown = simulated.visit(FLOORED, "shape").text_content("#forecast")
     assert caveat.replace("`", "") in shown and "33" in caveat and "Method: " in shown
-    shown = edited.visit("simulated_twin_with_floor", "shape").text_content("#forecast")
+    shown = simulated.visit("simulated_twin_with_floor", "shape").text_content("#forecast")
     assert shown.startswith("The forecast date, October 2020, has passed, and so has the whole")
-    shown = edited.visit("simulated_saturating", "shape").text_content("#forecast")
+    shown = simulated.visit("simulated_saturating", "shape").text_content("#forecast")
     assert shown.startswith("Saturated: the best five average 90% or more.")
 
 

@@ -1,7 +1,7 @@
 """Links, Back, search, touch and the keyboard."""
 
 import pytest
-from report_support import LLAMAS, LONG_TEXT, MARKUP_BENCHMARK, TABS
+from report_support import LLAMAS, LONG_TEXT, MARKUP_BENCHMARK, PHONE, TABS
 
 FLOORED = "simulated_large_floor"
 STATE = """() => {
@@ -14,8 +14,9 @@ STATE = """() => {
 
 
 @pytest.fixture
-def phone(report_on, demo_home):
-    return report_on(demo_home, is_phone=True)
+def phone(simulated):
+    simulated.visit()
+    return simulated.resize(*PHONE)
 
 
 def test_a_reload_gives_the_same_view_on_every_tab(simulated):
@@ -116,11 +117,10 @@ def test_the_map_zooms_by_buttons_keys_and_a_drag_and_keeps_its_labels(odd):
 
 def test_a_click_focuses_the_map_and_the_readout_stays_in_the_window(simulated):
     page = simulated.visit(FLOORED)
-    page.set_viewport_size({"width": 1280, "height": 500})
+    simulated.resize(1280, 500)
     page.click(".map-area", position={"x": 2, "y": 2})
     page.keyboard.press("ArrowDown")
     readout = page.locator("#readout").bounding_box()
-    page.set_viewport_size({"width": 1280, "height": 900})
     assert "rank 2" in page.text_content("#readout")
     assert readout["y"] >= 0 and readout["y"] + readout["height"] <= 501
 
@@ -182,9 +182,8 @@ def test_a_tap_on_any_chart_names_something_and_nothing_overflows(phone):
 
 
 def test_long_names_and_the_other_views_fit_a_phone(odd):
-    odd.page.set_viewport_size({"width": 360, "height": 700})
+    odd.resize(*PHONE)
     views = [("", "gates"), ("", "suites"), ("answered", "question")]
     for view in [(), *views, *((MARKUP_BENCHMARK, tab) for tab in TABS)]:
         page = odd.visit(*view, question="q000")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    odd.page.set_viewport_size({"width": 1280, "height": 900})

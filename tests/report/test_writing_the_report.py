@@ -80,7 +80,7 @@ def test_long_texts_and_many_of_them_keep_the_file_small(writable, tmp_path):
 
 def test_the_file_stands_alone_and_credits_its_chart_library(demo_home):
     page = (demo_home / "report.html").read_text()
-    assert "default-src 'none'" in page[:500]
+    assert "default-src 'none'" in page[:500] and "width=device-width" in page[:1000]
     assert re.search(r"plotly\.js v[\d.]+\n.*Plotly, Inc\.", page)
     markup = re.sub(r"(<script[^>]*>).*?</script>", r"\1", page, flags=re.DOTALL)
     assert set(re.findall(r'(?:src|href)="([^"]*)"', markup)) == {"#", "data:,"}
