@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -17,6 +16,7 @@ from evalshape.readers.options import ReadOptions
 from evalshape.readers.recipes import recipe_for
 from evalshape.readers.sense import Tally
 from evalshape.readers.source import SourceFile
+from evalshape.readers.tables.paths import as_pattern, match_for
 from evalshape.settings.recipes import Recipe
 
 _MOST_READINGS = 3
@@ -99,13 +99,8 @@ class _Trials:
         return tally
 
 
-def pattern_for(name: str) -> str:
-    """A `match` that fits this name, whatever characters it has."""
-    return re.sub(r"[{}*]", "?", name)
-
-
 def _as_recipe(file: SourceFile, options: ReadOptions) -> Change:
-    recipe: Change = {"match": pattern_for(file.name), "columns": {}}
+    recipe: Change = {"match": match_for(file, as_pattern(file.name)), "columns": {}}
     names = (*_FLAGS, *_PAIRED_FLAGS, "records", "missing", "sql")
     recipe |= {name: value for name in names if (value := getattr(options, name))}
     return recipe | ({"header": False} if options.has_no_header else {})

@@ -17,6 +17,7 @@ from evalshape.store.guards import guards_for
 from evalshape.store.intake import FileReport, Intake
 from evalshape.store.ledger import FileVersion, timestamp
 from evalshape.store.listing import sha256_of, stat_text
+from evalshape.store.namesakes import Namesakes
 from evalshape.store.parsing import Parsed, ParseTask, parse_batch
 from evalshape.store.store import Store
 from evalshape.workers import Workers
@@ -51,6 +52,7 @@ class _Ingestion:
         self._named = set(intake.paths) if intake.source is None else set()
         self._given_options = encode_options(intake.options)
         self._reports: list[FileReport] = []
+        self._namesakes = Namesakes(store)
         self._last_id = store.ledger.last_file_id
         self._clock = store.ledger.next_time()
         self._started_at = timestamp(self._clock)
@@ -203,7 +205,8 @@ class _Ingestion:
         elif parsed.error:
             self._quarantine(version, parsed.error)
         else:
-            notes = (*candidate.notes, *parsed.notes)
+            joined = self._namesakes.notes_for(version.path, parsed.notes)
+            notes = (*candidate.notes, *parsed.notes, *joined)
             remarks = " ".join(notes) or None
             version = replace(
                 version,

@@ -95,6 +95,45 @@ def test_the_advice_keeps_the_flags_that_were_given(save, follow):
         assert [(run.model, run.tags) for run in loaded.every("runs")] == [("m", {"a b": "c"})]
 
 
+@pytest.mark.parametrize(
+    ("text", "held", "unlike"),
+    [
+        ("model,question,score\nm,x,10\nm,y,4\n", "plums/out/v1", "pears/out/v1"),
+        ("question,score\nx,1\ny,0\n", "plums/ada", "pears/ada"),
+    ],
+)
+def test_a_printed_recipe_leaves_namesakes_elsewhere_alone(save, read_paths, text, held, unlike):
+    folder = save({f"{held}/results.csv": text, f"{unlike}/results.csv": text})
+    with pytest.raises(ReadError) as caught:
+        read_paths(folder / held / "results.csv")
+    (recipe,) = [way for _, way in ways(str(caught.value)) if "settings" in way]
+    assert read_paths(folder / held / "results.csv", **recipe).rows
+    with pytest.raises(ReadError, match="held back"):
+        read_paths(folder / unlike / "results.csv", **recipe)
+
+
+@pytest.mark.parametrize(
+    "figures",
+    [
+        {"reasoning": 1, "coding": 0, "safety": 1},
+        {"reasoning": 1, "coding": 0, "safety": 1, "writing": 0.6},
+        {"scores": {"reasoning": 1, "coding": 0, "safety": 1, "writing": 0.6}},
+        {"finished": 1, "timeouts": 0, "retries": 0, "crashes": 0, "mean_reward": 0.4},
+    ],
+)
+def test_a_summary_of_mostly_0_and_1_is_offered_as_questions_and_as_totals(save, follow, figures):
+    advised = follow(save({"a.json": {"model": "wren-1", **figures}}) / "a.json")
+    assert any(loaded.rows for loaded in advised)
+    assert any(loaded.stated for loaded in advised)
+
+
+def test_one_row_of_0_and_1_loads_where_its_names_settle_it(read_content):
+    summary = read_content('{"model": "m", "gsm8k": 1, "mmlu": 0, "arc": 1}', "a.json")
+    assert summary.stated == {("gsm8k", "m"): 1, ("mmlu", "m"): 0, ("arc", "m"): 1}
+    assert read_content('{"model": "m", "q1": 1, "q2": 0}', "a.json").means == {"m": 0.5}
+    assert read_content("model,add,sort,merge,walk\nm,1,0,1,1\n").means == {"m": 0.75}
+
+
 RIGHT_WITH_NO_FLAGS = """blank-model-cell counts-block-fractions error-column-as-benchmark
 failed-scoring-as-zero file-per-model flat-id-map-folder flat-id-map-named json-columns-and-data
 json-keyed-by-model json-two-arrays judge-minus-one markdown-page model-in-metadata

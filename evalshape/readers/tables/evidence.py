@@ -12,13 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from evalshape.readers.tables import roles, vocabulary
+from evalshape.readers.tables.arrays import Floats
 from evalshape.readers.tables.columns import MANY_COLUMNS, Column, Columns
 
 STATED = 9.0
 CLEAR = 2.55
 ENOUGH = 1.0
+BEST_GUESS = 0.95
 GUESS = 0.5
 
+_FIGURES_IN_A_SUMMARY = 20
 _VERDICTS = roles.keys("correct is_correct passed resolved solved")
 _LABELS = roles.keys("name method approach alias team entry display_name run_name solver policy")
 _COUNTERS = (*roles.BARE_IDS, *roles.keys("sample sample_id sample_idx sample_index"))
@@ -167,6 +170,12 @@ def _acts_as_question(
 
 def are_ids(names: list[str]) -> bool:
     return vocabulary.are_numbered(names) or vocabulary.are_question_ids(names)
+
+
+def may_be_a_summary(names: list[str], numbers: Floats) -> bool:
+    """One figure under each of a few plain words. That most are 0 or 1 then shows nothing."""
+    is_short = 1 < len(numbers) <= len(names) <= _FIGURES_IN_A_SUMMARY
+    return is_short and not (are_ids(names) or vocabulary.are_sentences(names))
 
 
 def _no_two_models_share(columns: Columns, column: Column, model: Column) -> bool:

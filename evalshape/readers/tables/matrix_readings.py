@@ -44,6 +44,9 @@ def matrix_readings(columns: Columns, surroundings: Surroundings) -> Iterator[Re
             [column.name for column in kept] if side == "rows" else label.distinct if label else []
         )
         towards_board, guess = _board_likeness(columns, label, scored, kept)
+        if not is_stated and side == "rows" and _is_an_unclear_summary(columns, kept):
+            towards_board = int(vocabulary.benchmark_share(scored) >= 0.5)
+            weight = weight if towards_board else min(weight, evidence.BEST_GUESS)
         if questions := [column for column in kept if not _is_other(column)]:
             against = (towards_board > 0) + (not is_stated and _are_facts(questions, side))
             matrix = Matrix(label, questions, side, tuple(notes))
@@ -58,6 +61,20 @@ def matrix_readings(columns: Columns, surroundings: Surroundings) -> Iterator[Re
                 against += _lacks_a_score(columns, label, boards, surroundings)
             matrix = Matrix(label, boards, side, (*notes, *guess))
             yield Reading("leaderboard", weight - against, matrix=matrix, lacks=lacks)
+
+
+def _is_an_unclear_summary(columns: Columns, values: list[Column]) -> bool:
+    """One row that is mostly 0 and 1 may count crashes, or give totals, as well as score questions.
+
+    Only a CSV of nothing but passes and failures, under names that mean nothing else, is spared.
+    """
+    if columns.n_rows > 1 or len(values) > MANY_COLUMNS:
+        return False
+    names, numbers = [c.name for c in values], np.concatenate([c.numbers for c in values])
+    if not evidence.may_be_a_summary(names, numbers) or np.isin(numbers, (0, 1)).mean() < 0.75:
+        return False
+    are_verdicts = all(column.is_pass_fail and not column.meaning.role for column in values)
+    return not (columns.grid.delimiter and are_verdicts) or vocabulary.benchmark_share(names) >= 0.5
 
 
 def _likelier_side(columns: Columns, label: Column | None, values: list[Column]) -> Side | None:

@@ -37,6 +37,24 @@ def cleaned(part: str) -> str:
     return part.strip("_. -")
 
 
+def match_for(file: SourceFile, *last_steps: str) -> str:
+    """A recipe's `match` that ends in these steps, and begins with a folder that names something.
+
+    A bare name such as results.csv would fit unlike files everywhere.
+    """
+    steps = list(last_steps)
+    for folder in reversed(file.place.split("/")[: -len(steps)]):
+        steps.insert(0, as_pattern(folder))
+        if folder == "inbox" or re.search(r"[^\W\d_]{3}", cleaned(folder)):
+            break
+    return "/".join(steps)
+
+
+def as_pattern(name: str) -> str:
+    """A step of a `match` that fits this name, whatever characters it has."""
+    return re.sub(r"[{}*]", "?", name)
+
+
 def split_name(name: str) -> tuple[str, str]:
     """What may be a model, and what is plainly a benchmark: `mmlu_pro_gpt-4o` has both."""
     pieces = _BETWEEN_NAMES.split(name)

@@ -15,7 +15,7 @@ import numpy as np
 
 from evalshape.readers.tables import evidence, roles, vocabulary
 from evalshape.readers.tables.columns import Column, Columns
-from evalshape.readers.tables.evidence import CLEAR, ENOUGH, GUESS, STATED, Fit
+from evalshape.readers.tables.evidence import BEST_GUESS, CLEAR, ENOUGH, GUESS, STATED, Fit
 from evalshape.readers.tables.readings import Reading
 from evalshape.readers.tables.surroundings import Surroundings
 
@@ -92,7 +92,7 @@ def _score_choices(columns: Columns) -> list[_Scores]:
     choices = [_Scores(peers, best), *others[:3]]
     if best < roles.HINTED + 0.1 and any(each.weight > GUESS for each in others):
         # So slight a hint does not rule out another column that could hold scores.
-        return [each._replace(weight=min(each.weight, 0.95 * ENOUGH)) for each in choices]
+        return [each._replace(weight=min(each.weight, BEST_GUESS)) for each in choices]
     return choices
 
 
@@ -169,6 +169,15 @@ def _as_attempts(columns: Columns, reading: Reading, question: Fit) -> float:
     return (
         0.0 if share > 0.1 or has_benchmarks or evidence.is_counter(question.column) else _UNLIKELY
     )
+
+
+def may_be_totals(reading: Reading) -> bool:
+    """A few keys with mostly 0 and 1, and a figure between, may be benchmarks or questions."""
+    if reading.question is None or not reading.question.is_unnamed:
+        return False
+    keys, score = reading.question, reading.scores[0]
+    is_mixed = _extreme_share(score) > 0.5 and not score.is_pass_fail
+    return is_mixed and evidence.may_be_a_summary(keys.distinct, score.numbers)
 
 
 def _benchmark_of_totals(columns: Columns, model: Column | None) -> Column | None:

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 from evalshape.errors import ReadError
-from evalshape.readers.advice import pattern_for
 from evalshape.readers.base import Unit
 from evalshape.readers.doubt import Change
 from evalshape.readers.source import SourceFile
@@ -96,10 +95,9 @@ class Surroundings:
 
     def guesses(self) -> list[Change]:
         """Recipes that take the model from the file's name or from its folder."""
-        file, folder = self._unit.file, self._unit.file.folder.name
-        ending = file.name.removeprefix(file.stem)
-        by_file = {"match": f"{pattern_for(folder)}/{{model}}{ending}".lstrip("/")}
-        by_folder = {"match": f"{{model}}/{pattern_for(file.name)}"}
+        file = self._unit.file
+        by_file = {"match": paths.match_for(file, "{model}" + file.name.removeprefix(file.stem))}
+        by_folder = {"match": paths.match_for(file, "{model}", paths.as_pattern(file.name))}
         if not (self._columns.options.benchmark or self._columns.all("benchmark")):
             by_file["benchmark"] = self._benchmark_around(0)
             by_folder["benchmark"] = paths.cleaned(file.stem) or self._benchmark_around(1)

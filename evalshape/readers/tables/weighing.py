@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from evalshape.readers.doubt import Change, Doubt
 from evalshape.readers.tables.columns import Columns
-from evalshape.readers.tables.evidence import CLEAR, ENOUGH
+from evalshape.readers.tables.evidence import BEST_GUESS, CLEAR, ENOUGH
 from evalshape.readers.tables.matrix_readings import matrix_readings
 from evalshape.readers.tables.readings import Reading
-from evalshape.readers.tables.row_readings import row_readings
+from evalshape.readers.tables.row_readings import may_be_totals, row_readings
 from evalshape.readers.tables.surroundings import Surroundings
 
 _MARGIN = 0.45
@@ -25,7 +25,11 @@ def weighed(columns: Columns, surroundings: Surroundings) -> list[Reading]:
     if layout == "wide" or not (is_plainly_rows or is_said_to_be_rows):
         readings += matrix_readings(columns, surroundings)
     allowed = [reading for reading in readings if layout in ("table", reading.layout)]
-    return sorted(allowed, key=lambda reading: -reading.weight)
+    allowed.sort(key=lambda reading: -reading.weight)
+    if allowed and layout == "table" and not columns.stated and may_be_totals(allowed[0]):
+        for reading in allowed:
+            reading.weight = min(reading.weight, BEST_GUESS)
+    return allowed
 
 
 def is_settled(readings: list[Reading]) -> bool:
