@@ -110,6 +110,7 @@ def write_odd_results(home):
         + "".join(f"m{at},win_rates,win_rate,{20 * at}%\n" for at in (1, 2, 3))
     )
     (inbox / "broken.csv").write_text("benchmark,model,question,score\nb,m,q,1\nb,m,r,<b>7</b>\n")
+    (inbox / "judged.csv").write_text("model,question,score\na,q,9\nb,q,4\n")
     (home / "evalshape.toml").write_text(SETTINGS)
 
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from evalshape.condensed.question_ids import lm_eval_tasks
 from evalshape.errors import InputError, TooLittleData, unknown_name
 from evalshape.stats.condensing.choices import are_enough, from_long
-from evalshape.stats.condensing.condensed_set import CondensedSet
 from evalshape.stats.condensing.pool import MIN_MODELS
 from evalshape.stats.condensing.results import Results
 from evalshape.warehouse.benchmark import Benchmark
-from evalshape.warehouse.opened import OpenHome
+
+if TYPE_CHECKING:
+    from evalshape.warehouse.opened import OpenHome
 
 _MAX_PROBABILITY_CELLS = 6_000_000
 _VECTORS_PER_CHUNK = 200
@@ -62,17 +63,6 @@ def with_probabilities(benchmark: Benchmark, results: Results) -> Results:
         base_models=results.base_models.iloc[rows],
         choices=choices,
         dates=None if results.dates is None else results.dates[rows],
-    )
-
-
-def named_after(benchmark: Benchmark, short: CondensedSet) -> CondensedSet:
-    """The set with the names that it needs to find its questions in a harness and its results."""
-    recorded, skills = (benchmark.questions[name].dropna().to_dict() for name in ("task", "skill"))
-    return replace(
-        short,
-        benchmark=benchmark.name,
-        metric=benchmark.table("benchmarks")["metric"].item(),
-        tasks=lm_eval_tasks(benchmark.name, short.candidates, recorded, skills),
     )
 
 

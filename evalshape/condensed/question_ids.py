@@ -7,8 +7,9 @@ import json
 import re
 import shlex
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evalshape.atomic import replacing
 from evalshape.errors import EvalshapeError
@@ -16,9 +17,23 @@ from evalshape.readers.harnesses.lm_eval.tasks import known_subject, task_name
 from evalshape.stats.condensing.condensed_set import CondensedSet
 from evalshape.stats.condensing.suite_set import SuiteSet
 
+if TYPE_CHECKING:
+    from evalshape.warehouse.benchmark import Benchmark
+
 ID_FILES = {"lm_eval": ".lm-eval.json", "inspect": ".inspect.txt", "ids": ".ids.txt"}
 _LM_EVAL_ID = re.compile(r"(?:(?P<subject>[^/]+)/)?(?P<doc_id>0|[1-9][0-9]*)")
 _LM_EVAL_TASK = re.compile(r"[\w.+-]+")
+
+
+def named_after(benchmark: Benchmark, short: CondensedSet) -> CondensedSet:
+    """The set with the names that it needs to find its questions in a harness and its results."""
+    recorded, skills = (benchmark.questions[name].dropna().to_dict() for name in ("task", "skill"))
+    return replace(
+        short,
+        benchmark=benchmark.name,
+        metric=benchmark.table("benchmarks")["metric"].item(),
+        tasks=lm_eval_tasks(benchmark.name, short.candidates, recorded, skills),
+    )
 
 
 def lm_eval_tasks(

@@ -33,9 +33,7 @@ _QUERIES = {
             SELECT benchmark, series, step, round(score, 6) AS score, round(ci_low, 6) AS ci_low,
                 round(ci_high, 6) AS ci_high
             FROM curves ORDER BY ALL""",
-        "curve_trends": """
-            SELECT benchmark, series, trend, last_gain_step, message FROM curve_trends ORDER BY ALL
-        """,
+        "curve_trends": "SELECT benchmark, series, message FROM curve_trends ORDER BY ALL",
         "signal_to_noise": "FROM signal_to_noise ORDER BY benchmark",
     },
     "scale": {

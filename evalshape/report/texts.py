@@ -20,15 +20,8 @@ _BEGINNING = 300
 _MOST_TEXTS = 20_000
 _MOST_GROUPS, _USUAL_ANSWER_BYTES = 8, 1_000
 _ANSWER_COLUMNS = [
-    "kind",
-    "answer",
-    "target",
-    "is_key",
-    "score",
-    "n_models",
-    "n_attempts",
-    "mean_model_score",
-    "best_model",
+    *("kind", "answer", "target", "is_key", "score"),
+    *("n_models", "mean_model_score", "best_model"),
 ]
 
 _SOURCES = """

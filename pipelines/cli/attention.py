@@ -27,8 +27,8 @@ def tell_what_needs_attention(home: Home, alerts: Sequence[OpenAlert]) -> None:
     for kind, group in groupby(alerts, lambda alert: alert.kind):
         worst, *others = group
         names = dict.fromkeys(alert.benchmark or alert.subject or "" for alert in others)
-        also = f" Also: {some_of([*names], 5)}." if others else ""
+        also = f" The same alert is open on {some_of([*names], 5)}." if others else ""
         # A quarantine's message was printed just above.
-        text = f"{worst.subject}." if kind == "quarantine" else worst.message
+        text = f"{worst.subject} is held back." if kind == "quarantine" else worst.message
         say("\n    ".join(wrapped(f"{kind} ({SEVERITY_OF_KIND[kind]}): {text}{also}")))
     say("Next, to read them all:\n  evalshape alerts")

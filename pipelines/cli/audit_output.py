@@ -48,7 +48,7 @@ def print_review(
     table = listed[["kind", "pass_share", "discrimination", "q_value", "evidence"]]
     if len(table := table if ranking is None else ranking):
         print_text("")
-        print_frame(table.round(4))
+        print_frame(table.dropna(axis=1, how="all").round(4))
     if len(listed):
         print_text(
             f"\nTo read the first:\n{_command('show', [benchmark.name, listed.index[0]])}"

@@ -138,6 +138,7 @@ def _of_benchmark(
     choices: dict[str, Any],
 ) -> _Made:
     from evalshape.condensed import from_warehouse
+    from evalshape.condensed.question_ids import named_after
     from evalshape.stats.condensing.backtests import backtest_results
     from evalshape.stats.condensing.condenser import recipe_for
     from evalshape.stats.condensing.methods import condense_results
@@ -149,7 +150,7 @@ def _of_benchmark(
         results = from_warehouse.with_probabilities(found, results)
     subjects = results.subjects(from_warehouse.subjects_of(found)) if by_subject else None
     recipe = recipe_for(method.value, results.choices, subjects=subjects, **choices)
-    short = from_warehouse.named_after(found, condense_results(results, recipe, size, max_mae))
+    short = named_after(found, condense_results(results, recipe, size, max_mae))
     names = ("benchmark", "metric", "method", "estimator", "rounds", "notes")
     count = f"{short.size:,} of the {short.n_questions:,} questions of {name}"
     summary = f"Chose {count} by the method {short.method}, from {short.n_models:,} models."
@@ -165,7 +166,8 @@ def _of_benchmark(
 def _of_suite(
     opened: OpenHome, name: str, size: int | None, min_size: int | None, seed: int
 ) -> _Made:
-    from evalshape.condensed.from_warehouse import named_after, results_of, suite_of
+    from evalshape.condensed.from_warehouse import results_of, suite_of
+    from evalshape.condensed.question_ids import named_after
     from evalshape.stats.condensing.suites import backtest_suite, condense_suite_results
 
     benchmarks, weights = suite_of(opened, name)

@@ -67,7 +67,8 @@ def show_dry_run(
     blank = None if as_json or as_csv else ""
     cells = [[blank if row.get(c) is None else row[c] for c in _COLUMNS] for row in rows]
     print_table(_COLUMNS, cells, as_json=as_json, as_csv=as_csv)
-    say(f"Side files skipped: {len(discovery.skipped):,}. Nothing was stored.")
+    skipped = f"Side files skipped: {len(discovery.skipped):,}. " if discovery.skipped else ""
+    say(f"{skipped}Nothing was stored.")
     for problem in problems:
         say(problem)
     if problems:

@@ -28,7 +28,7 @@ def tell_of_files(outcome: Outcome) -> None:
         elif len(group) <= _MOST_ALIKE:
             lines += [f"{path}: {note}" for path, note in group]
         else:
-            lines.append(f"{path}: {note} A like note on {counted(len(others), 'more file')}.")
+            lines.append(f"{path}: {note} (Similar for {counted(len(others), 'more file')}.)")
     say_some(lines, "files")
     counts = Counter(file.status for file in outcome.files if file.status != "empty")
     if counts:
@@ -46,7 +46,7 @@ def tell_of_notices(notices: Iterable[tuple[str | None, str, str]]) -> None:
         shown = group[:1] if len(group) > _MOST_ALIKE and len(named) == len(group) - 1 else group
         lines += [": ".join(filter(None, notice)) for notice in shown]
         if len(shown) < len(group):
-            lines[-1] += f" Like notices on {some_of([*dict.fromkeys(named)], 4)}."
+            lines[-1] += f" (Similar for {some_of([*dict.fromkeys(named)], 4)}.)"
     say_some(lines, "notices")
 
 

@@ -52,12 +52,14 @@ def print_text(text: object) -> None:
 
 
 def wrapped(text: str, width: int = 96) -> list[str]:
-    """Lines of prose in which a `command` is never broken, so that it can be copied."""
-    lines = [""]
-    for word in re.findall(r"(?:`[^`]*`|\S)+", text):
-        if lines[-1] and len(lines[-1]) + 1 + len(word) > width:
-            lines.append("")
-        lines[-1] = f"{lines[-1]} {word}".lstrip()
+    """Lines that can be copied from: neither a `command` nor an indented line is broken."""
+    lines = []
+    for paragraph in text.split("\n"):
+        lines.append(paragraph if paragraph.startswith(" ") else "")
+        for word in () if lines[-1] else re.findall(r"(?:`[^`]*`|\S)+", paragraph):
+            if lines[-1] and len(lines[-1]) + 1 + len(word) > width:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {word}".lstrip()
     return lines
 
 

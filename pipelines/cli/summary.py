@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -146,4 +147,6 @@ def _region(row: dict[str, Any], region: str) -> str:
         return "needs 3 models"
     if row[f"{region}_min"] is None:
         return "unknown"
-    return f"{row[f'{region}_min']:.1%} to {row[f'{region}_max']:.1%} (bounds)"
+    # Rounded outwards, so that what is shown still holds.
+    low, high = (round(1000 * row[f"{region}_{end}"], 6) for end in ("min", "max"))
+    return f"{math.floor(low) / 1000:.1%} to {math.ceil(high) / 1000:.1%} (bounds)"

@@ -21,6 +21,7 @@ def test_the_map_leads_to_a_question_with_its_answers_cause_and_command(simulate
     )
     assert simulated.texts("#question h2") == [f"Question {question}"]
     assert text in page.inner_text("#question") and evidence in page.inner_text("#cause")
+    assert page.text_content("#label-command code").endswith("--verdict sound")  # it is just hard
     page.select_option("#verdict", "ambiguous")
     page.get_by_role("button", name="Copy").click()
     command = shlex.split(page.evaluate("getSelection().toString()"))
@@ -40,6 +41,7 @@ def test_a_wrong_key_shows_the_answer_that_the_models_agree_on(simulated):
     assert (answer, int(n_models)) == (agreed.index[0], agreed.iloc[0])
     assert page.text_content("#key") == f"Key: {attempts['target'][0]}"
     assert simulated.texts("#cause .chip") == ["Likely cause: wrong key"]
+    assert page.text_content("#label-command code").endswith("--verdict wrong_key")
 
 
 def test_an_answer_stays_text(odd):
@@ -119,6 +121,7 @@ def test_the_scale_lists_every_linked_benchmark_and_draws_the_records(simulated)
     simulated.visit("", "scale")
     listed = simulated.cited_rows("difficulty")["benchmark"]
     assert sorted(simulated.texts("#scales a")) == sorted(listed) != []
+    assert "best result 96.3%" in simulated.page.text_content("#scales tr:has-text('saturating')")
     dated = simulated.cited_rows("progress").dropna(subset="date")
     others, records = simulated.traces("progress")
     expected = dated.query("is_record")["capability"].tolist()

@@ -1,5 +1,7 @@
 """The page as a whole: the overview, links, odd data, markup, keyboard, phones and dark mode."""
 
+import re
+
 import pytest
 from report_support import MARKUP_BENCHMARK, MARKUP_MODELS, MARKUP_TEXT, TABS, percents
 
@@ -206,6 +208,14 @@ def test_markup_in_names_stays_text(odd):
     assert sorted(odd.texts(".ytick text")) == sorted(MARKUP_MODELS)
     page.hover(".map-area")
     assert page.text_content("#tooltip:visible strong") in MARKUP_MODELS
+
+
+def test_a_held_back_files_advice_keeps_its_lines_here_and_in_the_terminal(odd, cli):
+    shown = odd.visit().inner_text("[data-kind=quarantine]")
+    printed = cli("alerts", "--home", odd.home).stdout
+    command = r"^ +evalshape run \S+/judged\.csv --scale 1:10"
+    assert re.search(f"{command}$", shown, re.M)
+    assert re.search(rf"{command} --home \S+$", printed, re.M)
 
 
 def test_the_policy_stops_a_script_that_is_not_the_reports_own(odd):

@@ -1,5 +1,7 @@
 """Each "best", "leader", floor and forecast on the page says what it is true of."""
 
+import re
+
 from report_support import EDITED, percents
 
 FLOORED = "simulated_large_floor"
@@ -35,7 +37,8 @@ def test_a_pools_floor_is_not_called_everyones(odd):
     for tab, figure in (("questions", "floor-list"), ("map", "outcome-map")):
         odd.visit("refreshed", tab, pool="top")
         reading = odd.reading(figure).lower()
-        assert "none of the best 4 models solves 24" in reading and "no model" not in reading
+        assert re.search("24 [^ ]+ are solved by none of the best 4 models", reading)
+        assert "no model" not in reading
         assert "other models solve 9 of" in reading
 
 
@@ -112,3 +115,12 @@ def test_more_tokens_a_second_is_better_in_the_table_the_command_and_the_page(od
     assert "Best within the limit: m001" in page.text_content("#affordable")
     page.select_option("#better", "less")
     assert sorted(odd.traces("frontier")[0]["x"]) == members("--minimize") == [30, 44]
+
+
+def test_the_terminal_and_the_page_round_bounds_outwards_alike(simulated, demo):
+    simulated.visit("simulated_scores_only", "shape")
+    [(high,)] = simulated.rows(
+        "SELECT max(floor_max) FROM score_bounds WHERE benchmark = 'simulated_scores_only'"
+    )
+    [shown] = simulated.texts(".tile.floor .value")
+    assert percents(shown)[1] > high and f"{shown} (bounds)" in demo.result.stdout

@@ -83,8 +83,7 @@ function gateFigure(gate, at, across) {
     `${candidate} against ${baseline}`,
   ];
   const forest = () => {
-    const table = pagedTable(`forest-${at}`, forestColumns(gate, rows), 30, "spread");
-    table.show(rows);
+    const table = pagedTable(`forest-${at}`, forestColumns(gate, rows), 30, "spread").show(rows);
     const key = legend(
       ["pass stroke", "95% interval"],
       [

@@ -1,6 +1,6 @@
 // All benchmarks on the common scale, and its frontier over time.
 
-import { axis, chart, colour, dateAxis, errorBars } from "../core/charts.js";
+import { axis, chart, colour, dateAxis, dots, errorBars } from "../core/charts.js";
 import { overview } from "../core/data.js";
 import {
   benchmarkLink,
@@ -43,8 +43,10 @@ function difficultyFigure(across, models) {
   const expected = (row) =>
     row.upper_limit / (1 + Math.exp(-row.slope * (best.capability - row.difficulty)));
   const redundant = indexed(across("redundant"), "benchmark");
+  const summaries = indexed(overview.benchmarks, "benchmark");
   const remarks = (row) => [
     plural(row.n_models, "model"),
+    `best result ${percent(summaries.get(row.benchmark).best_score)}`,
     !followsCapability(row) && "does not follow capability",
     row.upper_limit < 1 && `levels off at ${percent(row.upper_limit, 0)}`,
     redundant.has(row.benchmark) &&
@@ -103,16 +105,17 @@ function difficultyFigure(across, models) {
     controls(search),
     legend(
       ["pass stroke", "Where its score rises from 10% to 90% of its limit"],
+      ["dot", "Its difficulty: halfway up"],
       ["floor dashed", `The most capable model, ${best.name}`],
     ),
     table,
     note(
-      "“Predicted” is the curve's score for the most capable model. It is not a result.",
+      "“Predicted” is the curve's score for the most capable model. Its real result can be far from that.",
       nLeftOff > 0 &&
         ` Left off the scale: ${plural(nLeftOff, "benchmark")}, such as those that share too few models with these.`,
     ),
   ).say(
-    `The most capable model is below the top of the curve on ${count(nOpen)} of ${plural(rows.length, "benchmark")}.`,
+    `The fitted curves leave the most capable model room to gain on ${count(nOpen)} of ${plural(rows.length, "benchmark")}.`,
     selectSql(
       "benchmark, difficulty, slope, slope_sem, upper_limit, n_models",
       "benchmark_scales",
@@ -130,20 +133,15 @@ function progressFigure(models) {
   if (!records.length) return null;
   const others = dated.filter((model) => !model.is_record);
   const [first, last] = [records[0], records.at(-1)];
-  const dots = (name, rows, marker) => ({
-    type: "scatter",
-    mode: "markers",
-    name,
-    x: column(rows, "date"),
-    y: column(rows, "capability"),
-    customdata: rows,
-    marker,
-  });
   const plot = chart("Each model's capability against its date", 360).draw((width) => ({
     traces: [
-      dots("Others", others, { color: colour("thin"), size: 6, opacity: 0.6 }),
+      dots(others, "date", "capability", { color: colour("thin"), size: 6, opacity: 0.6 }),
       {
-        ...dots("Records", records, { color: colour("pass"), size: 9, symbol: "diamond" }),
+        ...dots(records, "date", "capability", {
+          color: colour("pass"),
+          size: 9,
+          symbol: "diamond",
+        }),
         mode: "lines+markers",
         line: { color: colour("pass"), shape: "hv", width: 2 },
         error_y: errorBars(

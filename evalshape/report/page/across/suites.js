@@ -1,17 +1,15 @@
 // A suite's leaderboard.
 
 import { chosenAmong } from "../core/address.js";
+import { chooser, controls, figure, note, pageTitle, span } from "../core/elements.js";
 import {
-  chooser,
-  controls,
-  element,
-  figure,
-  note,
-  pageTitle,
-  span,
-  wrapping,
-} from "../core/elements.js";
-import { RANGE_COLUMN, RANK_COLUMN, errorColumn, pagedTable } from "../core/lists.js";
+  RANGE_COLUMN,
+  RANK_COLUMN,
+  SCORE_COLUMN,
+  errorColumn,
+  modelColumn,
+  pagedTable,
+} from "../core/lists.js";
 import { distinct, isKnown } from "../core/numbers.js";
 import { RANGE_NOTE, rivalsText, withAgreeingRanges } from "../core/ranks.js";
 import { searchBox } from "../core/search.js";
@@ -43,28 +41,14 @@ export function suitesPage(across, rebuild) {
   const models = withAgreeingRanges(across("suite_scores", { suite }));
   const columns = [
     RANK_COLUMN,
-    {
-      label: "Model",
-      kind: "model",
-      cell: (model) => [wrapping(model.name), span("under", gapsText(model))],
-    },
-    {
-      label: "Score",
-      kind: "number score",
-      cell: (model) => (isKnown(model.score) ? element("b", {}, percent(model.score)) : "–"),
-    },
+    modelColumn((model) => span("under", gapsText(model))),
+    SCORE_COLUMN,
     errorColumn(),
     RANGE_COLUMN,
   ];
   const table = pagedTable("suite-leaders", columns, 15, "ranking");
   const bar = controls(
-    names.length > 1 &&
-      chooser(
-        "suite",
-        "Suite",
-        names.map((name) => [name, name]),
-        rebuild,
-      ),
+    names.length > 1 && chooser("suite", "Suite", names, rebuild),
     searchBox("search", "Find a model", (matches) =>
       table.show(models.filter((model) => matches(model.name))),
     ),

@@ -99,8 +99,7 @@ export function curvesFigure(benchmark, across, rebuild) {
       ? `The best ${SERIES_STYLES.length} of ${count(names.length)}`
       : "All";
   const bar = controls(
-    names.length > 1 &&
-      chooser("series", "Run", [["", everyOne], ...names.map((name) => [name, name])], rebuild),
+    names.length > 1 && chooser("series", "Run", [["", everyOne], ...names], rebuild),
     chooser(
       "steps",
       "Steps",
@@ -161,8 +160,7 @@ function watchFigure(rows, shown) {
       cell: (row) => (isKnown(row.ratio) ? decimal(row.ratio, 1) : "–"),
     },
   ];
-  const table = pagedTable("watched", columns, 10);
-  table.show(rows);
+  const table = pagedTable("watched", columns, 10).show(rows);
   const nWorth = rows.filter((row) => row.is_worth_watching).length;
   return figure(
     "signal",

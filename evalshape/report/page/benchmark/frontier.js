@@ -129,19 +129,8 @@ function axisControls(names, { directions }, rebuild) {
     rebuild();
   };
   return [
-    names.length > 1 &&
-      chooser(
-        "axis",
-        "Against",
-        names.map((name) => [name, name]),
-        changeAxis,
-      ),
-    chooser(
-      "better",
-      "Better",
-      directions.map((each) => [each, each]),
-      rebuild,
-    ),
+    names.length > 1 && chooser("axis", "Against", names, changeAxis),
+    chooser("better", "Better", directions, rebuild),
   ];
 }
 
@@ -167,9 +156,7 @@ export function frontierFigure(benchmark, rebuild) {
     value: chosen("limit"),
     oninput: () => change({ limit: limitBox.value }),
   });
-  const options = known
-    .map(({ model }) => benchmark.models[model].name)
-    .map((name) => [name, name]);
+  const options = known.map(({ model }) => benchmark.models[model].name);
   const picker = chooser("picked", "Model", [["", "None"], ...options], () => update(rule));
   const plot = chart(`Score against ${axisName}, with the Pareto frontier`, 380);
   const [best, dominance] = ["affordable", "dominance"].map((id) =>
@@ -206,9 +193,7 @@ export function frontierFigure(benchmark, rebuild) {
     const dominators = entrants.filter((entrant) => picked && dominates(entrant, picked));
     const state = { ...against, entrants, affordable, picked, dominators, limit, range };
     picker.lastChild.value = picked?.name ?? "";
-    plot.draw((width) =>
-      frontierChart(state, width, (model) => change({ picked: benchmark.models[model].name })),
-    );
+    plot.draw((width) => frontierChart(state, width, (name) => change({ picked: name })));
     fill(
       best,
       element("p", { class: isKnown(limit) ? null : "note" }, affordableText(benchmark, state)),

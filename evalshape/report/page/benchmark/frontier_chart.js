@@ -1,6 +1,6 @@
 // Drawing the frontier.
 
-import { axis, colour, shareAxis } from "../core/charts.js";
+import { axis, colour, dots, shareAxis } from "../core/charts.js";
 import { column, isKnown } from "../core/numbers.js";
 import { amount, capitalised, count, percent } from "../core/text.js";
 
@@ -9,17 +9,9 @@ export function frontierChart(
   width,
   onPick,
 ) {
-  const dots = (members, marker = {}) => ({
-    type: "scatter",
-    mode: "markers",
-    ids: column(members, "model").map(String),
-    x: column(members, "value"),
-    y: column(members, "score"),
-    customdata: column(members, "model"),
-    marker,
-  });
+  const marks = (members, marker) => dots(members, "value", "score", marker);
   const ring = (members, symbol, kind, size) => ({
-    ...dots(members.filter(Boolean), { symbol, size, color: colour(kind), line: { width: 2 } }),
+    ...marks(members.filter(Boolean), { symbol, size, color: colour(kind), line: { width: 2 } }),
     hoverinfo: "skip",
   });
   const frontier = entrants.filter((entrant) => entrant.on_frontier).reverse();
@@ -51,12 +43,12 @@ export function frontierChart(
   return {
     traces: [
       {
-        ...dots(frontier),
+        ...marks(frontier),
         mode: "lines",
         line: { color: colour("pass"), shape: "hv", width: 2, simplify: false },
         hoverinfo: "skip",
       },
-      dots(entrants, {
+      marks(entrants, {
         color: either(colour("pass"), colour("thin")),
         size: either(11, small ? 4 : 8),
         symbol: either("diamond", "circle"),
@@ -82,14 +74,7 @@ export function frontierChart(
       shapes: [isInView && limitLine, picked && betterCorner].filter(Boolean),
     },
     hover: ({ customdata }) => {
-      const {
-        name,
-        score,
-        rank,
-        value,
-        on_frontier: isOn,
-        frontier_chance: chance,
-      } = entrants.find((entrant) => entrant.model === customdata);
+      const { name, score, rank, value, on_frontier: isOn, frontier_chance: chance } = customdata;
       const steadiness = isKnown(chance) ? [`On it in ${percent(chance, 0)} of resamplings`] : [];
       return [
         name,
@@ -99,6 +84,6 @@ export function frontierChart(
         ...steadiness,
       ];
     },
-    click: ({ customdata }) => onPick(customdata),
+    click: ({ customdata }) => onPick(customdata.name),
   };
 }

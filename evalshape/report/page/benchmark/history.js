@@ -1,6 +1,6 @@
 // The floor, the ceiling and the best score over time.
 
-import { CHART_HEIGHT, chart, dateAxis, line, shareAxis } from "../core/charts.js";
+import { chart, dateAxis, line, shareAxis } from "../core/charts.js";
 import { emptyFigure, figure, legend, note, withCode } from "../core/elements.js";
 import { column, isKnown } from "../core/numbers.js";
 import { capitalised, percent, plural, querySql } from "../core/text.js";
@@ -40,7 +40,7 @@ export function historyFigure(benchmark) {
   const [dates, steps] = [column(history, "as_of"), { shape: "hv" }];
   const ahead = scoreForecasts(benchmark);
   const hasRegions = history.some((row) => isKnown(row.floor_share));
-  const plot = chart("Floor, ceiling and best score over time", CHART_HEIGHT).draw((width) => ({
+  const plot = chart("Floor, ceiling and best score over time").draw((width) => ({
     traces: [
       line("Best score", dates, column(history, "best_score"), "pass", steps),
       ...regionLines(dates, history, steps),

@@ -1,6 +1,6 @@
 // Each question's difficulty against its discrimination.
 
-import { axis, chart, colour } from "../core/charts.js";
+import { axis, chart, colour, dots } from "../core/charts.js";
 import { currentRows } from "../core/data.js";
 import { emptyFigure, figure, note } from "../core/elements.js";
 import { column } from "../core/numbers.js";
@@ -31,19 +31,10 @@ export function irtFigure(benchmark) {
   const plot = chart("Each question's difficulty against its discrimination", 340).draw(() => ({
     traces: Object.entries(markers).map(([group, [kind, symbol]]) => {
       const rows = drawn.filter((row) => groupOf(row) === group);
+      const marker = group === "other" ? { size: 6, opacity: 0.55 } : { size: 9, opacity: 0.9 };
       return {
-        type: "scatter",
-        mode: "markers",
+        ...dots(rows, "difficulty", "discrimination", { color: colour(kind), symbol, ...marker }),
         name: `${capitalised(group)} (${count(fitted.filter((row) => groupOf(row) === group).length)})`,
-        x: column(rows, "difficulty"),
-        y: column(rows, "discrimination"),
-        customdata: column(rows, "question"),
-        marker: {
-          color: colour(kind),
-          symbol,
-          size: group === "other" ? 6 : 9,
-          opacity: group === "other" ? 0.55 : 0.9,
-        },
       };
     }),
     layout: {
@@ -55,12 +46,12 @@ export function irtFigure(benchmark) {
         rangemode: "tozero",
       }),
     },
-    hover: ({ customdata, x, y }) => {
-      const { name, text } = benchmark.questions[customdata];
+    hover: ({ customdata: { question }, x, y }) => {
+      const { name, text } = benchmark.questions[question];
       return [
         name,
         `Difficulty ${decimal(x, 2)}, discrimination ${decimal(y, 2)}`,
-        capitalised(kinds.get(customdata)),
+        capitalised(kinds.get(question)),
         shortened(text ?? "", 200),
       ];
     },

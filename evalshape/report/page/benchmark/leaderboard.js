@@ -5,15 +5,19 @@ import {
   button,
   chooser,
   controls,
-  element,
   figure,
   note,
-  span,
   stack,
   withAside,
   withCode,
 } from "../core/elements.js";
-import { RANGE_COLUMN, RANK_COLUMN, errorColumn, intervalColumn } from "../core/lists.js";
+import {
+  RANGE_COLUMN,
+  RANK_COLUMN,
+  SCORE_COLUMN,
+  errorColumn,
+  intervalColumn,
+} from "../core/lists.js";
 import { column, isKnown } from "../core/numbers.js";
 import {
   RANGE_NOTE,
@@ -37,27 +41,23 @@ function wholeReading({ measured, summary }, hasSets) {
   const [best] = ranked;
   const among = `Of the ${plural(ranked.length, "model")} ranked on all ${plural(nCommonQuestions(summary), "question")}`;
   const nPartial = measured.length - ranked.length;
-  const caveats = [
+  const reading = sentences(
+    `${among}, ${leaderText(best)}${rivalsText(ranked)}`,
     best.n_missing > 0 && `It has ${missingText(best.n_missing)}`,
     nPartial > 0 && `Not ranked: ${plural(nPartial, "partial model")}`,
     outsiderText(summary),
-  ];
-  return (
-    sentences([
-      `${among}, ${leaderText(best)}${rivalsText(ranked)}`,
-      ...caveats.filter(Boolean),
-    ]).trim() + advice
   );
+  return reading + advice;
 }
 
 function setReading({ measured }, set, models) {
   const among = `Of the ${plural(set.n_models, "model")} that answered this set of ${plural(set.n_questions, "question")}`;
   const nOthers = measured.length - set.n_models;
-  const caveats = [
+  return sentences(
+    `${among}, ${leaderText(models[0])}`,
     nOthers > 0 && `Outside the set: ${plural(nOthers, "model")}`,
     outsiderText(set),
-  ];
-  return sentences([`${among}, ${leaderText(models[0])}`, ...caveats.filter(Boolean)]).trim();
+  );
 }
 
 function intervalsNote({ questions, measured }, hasRanges) {
@@ -74,15 +74,6 @@ function intervalsNote({ questions, measured }, hasRanges) {
         ),
   );
 }
-
-const SCORE_COLUMN = {
-  label: "Score",
-  kind: "number score",
-  cell: (model) => [
-    element("b", {}, percent(model.score)),
-    model.n_missing > 0 && span("under caveat", `${count(model.n_missing)} missing`),
-  ],
-};
 
 function standingRemark(model, { summary }) {
   if (!isKnown(model.rank))
@@ -171,13 +162,12 @@ function measuredFigure(benchmark, comparison, rebuild) {
 function reportedReading(reported) {
   const full = reported.filter((model) => model.is_complete);
   const nShort = reported.length - full.length;
-  const phrases = [
+  return sentences(
     full.length > 0 &&
       `${full[0].name} has the highest stated score, ${percent(full[0].score)}, of ${plural(full.length, "model")} with no per-question results and so no rank range`,
     full[0]?.n_missing > 0 && `It has ${missingText(full[0].n_missing)}`,
     nShort > 0 && `Listed last: ${plural(nShort, "short run")}, on under 90% of the questions`,
-  ];
-  return sentences(phrases.filter(Boolean)).trim();
+  );
 }
 
 function reportedFigure(benchmark, reported) {

@@ -8,24 +8,20 @@ import { averagesFigure } from "./averages.js";
 import { gridOf } from "./grid.js";
 import { mapFrame, mapHeight } from "./map_chart.js";
 import { explorable } from "./map_input.js";
-import { othersText, poolSelector, solversText } from "./pools.js";
+import { othersText, poolSelector, solvedText } from "./pools.js";
 
 function mapReading(benchmark, pool) {
   const { geometry } = pool;
-  const {
-    n_models: nModels,
-    n_questions: n,
-    n_floor: nFloor,
-    n_ceiling: nCeiling,
-    n_thin: nThin,
-  } = geometry;
+  const { n_models: nModels, n_questions: n, n_thin: nThin } = geometry;
   if (nThin === n)
     return `With ${plural(nModels, "model")} there is no floor or ceiling yet: each question needs three models' results.`;
-  const thin = nThin ? ` and ${count(nThin)} with too few results to judge` : "";
+  const solved = (region) =>
+    `${count(geometry[`n_${region}`])} (${percent(geometry[`${region}_share`])}) ${solvedText(benchmark, pool, region)}`;
+  const nTelling = n - geometry.n_floor - geometry.n_ceiling - nThin;
+  const thin = nThin ? `, and ${count(nThin)} with too few results to judge` : "";
   return (
-    `Of ${plural(n, "question")}, ${solversText(benchmark, pool, "floor")} solves ${count(nFloor)} (${percent(geometry.floor_share)})` +
-    ` and ${solversText(benchmark, pool, "ceiling")} solves ${count(nCeiling)} (${percent(geometry.ceiling_share)}), which leaves` +
-    ` ${count(n - nFloor - nCeiling - nThin)} to tell the ${count(nModels)} models apart${thin}.` +
+    `Of ${plural(n, "question")}, ${solved("floor")} and ${solved("ceiling")}.` +
+    ` That leaves ${count(nTelling)} to tell the ${count(nModels)} models apart${thin}.` +
     othersText(benchmark, pool, "floor")
   );
 }

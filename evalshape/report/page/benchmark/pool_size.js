@@ -1,6 +1,6 @@
 // How the floor and the ceiling shrink as models are added.
 
-import { CHART_HEIGHT, axis, chart, line, shareAxis } from "../core/charts.js";
+import { axis, chart, line, shareAxis } from "../core/charts.js";
 import { figure, legend, note } from "../core/elements.js";
 import { column } from "../core/numbers.js";
 import { count, percent, plural, querySql } from "../core/text.js";
@@ -17,7 +17,7 @@ export const REGION_KEY = [
 
 function fallingText({ floor_share: floor, is_still_falling: isFalling, sole_solved_share: sole }) {
   if (!floor) return "It can fall no further.";
-  return `${isFalling ? "It is still falling" : "It has levelled off"}: one model alone solves ${percent(sole)} of the questions.`;
+  return `${isFalling ? "It is still falling" : "It has levelled off"}: ${percent(sole)} of the questions are solved by just one model.`;
 }
 
 export function poolSizeFigure(benchmark, pool) {
@@ -27,7 +27,7 @@ export function poolSizeFigure(benchmark, pool) {
     (size) => size <= largest.pool_size,
   );
   const scale = largest.pool_size > 12 ? { type: "log", tickvals: ticks } : { dtick: 1 };
-  const plot = chart("Expected floor and ceiling by pool size", CHART_HEIGHT).draw(() => ({
+  const plot = chart("Expected floor and ceiling by pool size").draw(() => ({
     traces: regionLines(column(curve, "pool_size"), curve),
     along: "x",
     layout: {
@@ -47,7 +47,7 @@ export function poolSizeFigure(benchmark, pool) {
     largest.n_questions < nQuestions &&
       `The curve is on ${count(largest.n_questions)} of the ${plural(nQuestions, "question")}: too few models answered the others. `,
     largest.pool_size < nModels &&
-      `It ends at ${count(largest.pool_size)} of the ${plural(nModels, "model")}, as no more answered some of its questions.`,
+      `It ends at ${count(largest.pool_size)} of the ${plural(nModels, "model")}, because only that many answered some of its questions.`,
   );
   return figure("pool-size", "The floor by pool size", legend(...REGION_KEY), plot, limits).say(
     `${plural(few.pool_size, "random model")} would leave a floor of ${percent(few.floor_share)}, and ${count(largest.pool_size)} leave ${percent(largest.floor_share)}. ${fallingText(largest)}`,

@@ -19,12 +19,13 @@ export function poolSelector(benchmark, rebuild) {
 
 export const isEveryone = (benchmark, pool) => pool.models.length === benchmark.measured.length;
 
-/** Who solves a region's questions: "no model", or "none of the best 5 models". */
-export function solversText(benchmark, pool, region) {
-  const isFloor = region === "floor";
-  if (isEveryone(benchmark, pool)) return isFloor ? "no model" : "every model";
-  const members = plural(pool.models.length, "model");
-  return `${isFloor ? "none" : "each"} of the ${pool.name === "top" ? "best" : "pool's"} ${members}`;
+/** Of a region's questions: "are solved by no model", or "by none of the best 5 models". */
+export function solvedText(benchmark, pool, region) {
+  const [overall, ofPool] = region === "floor" ? ["no", "none"] : ["every", "each"];
+  const who = isEveryone(benchmark, pool)
+    ? `${overall} model`
+    : `${ofPool} of the ${pool.name === "top" ? "best" : "pool's"} ${plural(pool.models.length, "model")}`;
+  return `${pool.geometry[`n_${region}`] === 1 ? "is" : "are"} solved by ${who}`;
 }
 
 /** A sentence on how many of a pool's floor or ceiling questions are not everyone's. */

@@ -3,6 +3,7 @@
 import { chosen, chosenAmong } from "../core/address.js";
 import { chosenPool, overview } from "../core/data.js";
 import {
+  card,
   chooser,
   code,
   controls,
@@ -19,19 +20,20 @@ import {
   withCode,
   wrapping,
 } from "../core/elements.js";
-import { RANK_COLUMN, pagedTable } from "../core/lists.js";
-import { column, isKnown } from "../core/numbers.js";
+import { RANK_COLUMN, modelColumn, pagedTable } from "../core/lists.js";
+import { isKnown } from "../core/numbers.js";
 import { commandLine, count, decimal, percent, plural, querySql } from "../core/text.js";
 import { outcomeText } from "./grid.js";
 import { isEveryone } from "./pools.js";
 import { causeChip, labelEntry, textRemark } from "./question_entry.js";
 
-const VERDICTS = [
-  ["wrong_key", "wrong_key: the key is wrong"],
-  ["ambiguous", "ambiguous: several answers are right"],
-  ["broken", "broken: it cannot be graded"],
-  ["sound", "sound: nothing is wrong"],
-];
+const VERDICTS = {
+  sound: "nothing is wrong",
+  wrong_key: "the key is wrong",
+  ambiguous: "several answers are right",
+  broken: "it cannot be graded",
+};
+const VERDICT_FOR = { wrong_key: "wrong_key", errors: "broken", no_answer: "broken" };
 const ANSWER_KINDS = {
   no_answer: "No answer could be extracted",
   error: "Ended in an error",
@@ -117,8 +119,7 @@ function answersFigure(benchmark, { name }, answers) {
       ],
     },
   ];
-  const table = pagedTable("answer-groups", columns, 12, "spread");
-  table.show(answers);
+  const table = pagedTable("answer-groups", columns, 12, "spread").show(answers);
   return figure("answers", "Answers", table).say(
     "Like answers are grouped, the largest group first. A model's strength is its score on the whole benchmark.",
     querySql(
@@ -140,11 +141,10 @@ function resultsFigure(benchmark, { name, position }, pool) {
     .sort((a, b) => b.result - a.result);
   const columns = [
     RANK_COLUMN,
-    { label: "Model", kind: "model", cell: (model) => wrapping(model.name) },
+    modelColumn(),
     { label: "Result", kind: "number", cell: (model) => outcomeText(model.result) },
   ];
-  const table = pagedTable("question-results", columns, 8);
-  table.show(results);
+  const table = pagedTable("question-results", columns, 8).show(results);
   const nSolvers = results.filter((model) => model.result > 0).length;
   const limit =
     carried.length < pool.models.length &&
@@ -163,28 +163,30 @@ function resultsFigure(benchmark, { name, position }, pool) {
   );
 }
 
-function verdictCard(benchmark, name, label) {
+/** It starts on the verdict that the answers point to, and on `sound` if they point to no fault. */
+function verdictCard(benchmark, { name, likely_cause: cause }, label) {
+  const verdicts = [...new Set([VERDICT_FOR[cause] ?? "sound", ...Object.keys(VERDICTS)])];
+  const options = verdicts.map((verdict) => [verdict, `${verdict}: ${VERDICTS[verdict]}`]);
   const names = [benchmark.name, name];
   const command = element("div", { id: "label-command" });
   const update = () => {
-    const verdict = chosenAmong("verdict", column(VERDICTS, 0));
+    const verdict = chosenAmong("verdict", verdicts);
     fill(command, copyable(commandLine("label", names, ["--verdict", verdict])));
   };
   update();
   const commands = [
-    controls(chooser("verdict", "Verdict", VERDICTS, update)),
+    controls(chooser("verdict", "Verdict", options, update)),
     command,
     note(
       withCode(
-        "Every verdict but `sound` takes the question out of the scores. Add `--note TEXT` to say why, or `--dry-run` to see first what would move.",
+        "Every verdict but `sound` takes the question out of the scores. Add `--note TEXT` to say why, or `--dry-run` to see first what would move. Add `--home` unless this report is of your default home.",
       ),
     ),
     note("To read every answer: ", code(commandLine("show", names))),
   ];
-  return element(
-    "section",
-    { id: "label", class: "card" },
-    element("h2", {}, "Record a verdict"),
+  return card(
+    "label",
+    "Record a verdict",
     label && labelEntry(benchmark, label),
     benchmark.summary.has_hidden_ids
       ? note(
@@ -204,7 +206,7 @@ export function questionTab(benchmark) {
       `Question ${name ?? ""}`,
       "It is not among this benchmark's scored questions.",
     );
-    return label ? withAside(missing, verdictCard(benchmark, name, label)) : missing;
+    return label ? withAside(missing, verdictCard(benchmark, { name }, label)) : missing;
   }
   const pool = chosenPool(benchmark);
   const answers = benchmark.rows("answers", { question: question.position });
@@ -215,13 +217,14 @@ export function questionTab(benchmark) {
     note(
       withCode("Its answers are left out to keep this file small. `evalshape show` prints them."),
     );
+  const results = resultsFigure(benchmark, question, pool);
   return withAside(
     stack(
       questionFigure(benchmark, question, pool, answers),
-      isAnswered && answersFigure(benchmark, question, answers),
+      isAnswered ? answersFigure(benchmark, question, answers) : results,
       leftOut,
       !overview.has_text && note("This copy of the report leaves out questions and answers."),
     ),
-    stack(verdictCard(benchmark, name, label), resultsFigure(benchmark, question, pool)),
+    stack(verdictCard(benchmark, question, label), isAnswered && results),
   );
 }

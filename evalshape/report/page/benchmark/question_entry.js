@@ -6,14 +6,6 @@ import { element, longText, note, span, withCode } from "../core/elements.js";
 import { isKnown } from "../core/numbers.js";
 import { count } from "../core/text.js";
 
-const CAUSES = {
-  wrong_key: "Wrong key",
-  errors: "Errors",
-  no_answer: "No answer",
-  hard: "Hard",
-  unknown: "Unknown",
-};
-
 export const questionLink = (benchmark, { name }, label = name) =>
   element(
     "a",
@@ -27,10 +19,7 @@ export const questionLink = (benchmark, { name }, label = name) =>
 export const causeChip = ({ likely_cause: cause }) =>
   cause &&
   cause !== "unknown" &&
-  span(
-    `chip ${cause === "hard" ? "none" : "warning"}`,
-    `Likely cause: ${CAUSES[cause].toLowerCase()}`,
-  );
+  span(`chip ${cause === "hard" ? "none" : "warning"}`, `Likely cause: ${cause.replace("_", " ")}`);
 
 /** Why a question's text, or its end, is not here. */
 export function textRemark({ text, has_text: hasText, is_cut: isCut }) {

@@ -1,7 +1,16 @@
 // The questions themselves: which to read, how they behave, and how few would do.
 
 import { chosenPool, currentRows, overview } from "../core/data.js";
-import { cards, controls, element, emptyFigure, figure, note, withCode } from "../core/elements.js";
+import {
+  card,
+  cards,
+  controls,
+  element,
+  emptyFigure,
+  figure,
+  note,
+  withCode,
+} from "../core/elements.js";
 import { pagedList } from "../core/lists.js";
 import { indexed, isKnown } from "../core/numbers.js";
 import { searchBox } from "../core/search.js";
@@ -9,7 +18,7 @@ import { capitalised, plural, querySql } from "../core/text.js";
 import { condensingFigure } from "./condensing.js";
 import { irtFigure } from "./irt.js";
 import { NEEDS_THREE_MODELS, whyNoFit } from "./needs.js";
-import { isEveryone, othersText, poolSelector, solversText } from "./pools.js";
+import { isEveryone, othersText, poolSelector, solvedText } from "./pools.js";
 import { labelEntry, questionEntry, questionLink, suspectReasons } from "./question_entry.js";
 
 function regionList(benchmark, pool, region, advice) {
@@ -22,7 +31,7 @@ function regionList(benchmark, pool, region, advice) {
   const list = rows.length > 0 && pagedList(rows, (row) => questionEntry(benchmark, row), 5);
   return figure(id, title, list).say(
     rows.length
-      ? `${capitalised(solversText(benchmark, pool, region))} solves ${plural(rows.length, "question")}${isEveryone(benchmark, pool) ? `: ${advice}` : ""}.${othersText(benchmark, pool, region)}`
+      ? `${plural(rows.length, "question")} ${solvedText(benchmark, pool, region)}${isEveryone(benchmark, pool) ? `: ${advice}` : ""}.${othersText(benchmark, pool, region)}`
       : `No question is on this pool's ${region}.`,
     querySql(
       benchmark,
@@ -74,13 +83,13 @@ function labelList(benchmark) {
 /** The search box, and a card that takes room only during a search. */
 function questionFinder(benchmark) {
   const list = pagedList([], ({ position }) => questionEntry(benchmark, { question: position }), 5);
-  const card = element("section", { id: "found", class: "card" }, element("h2", {}, "Found"), list);
+  const found = card("found", "Found", list);
   const search = searchBox("question-search", "Find a question", (matches, isSearching) => {
-    card.hidden = !isSearching;
+    found.hidden = !isSearching;
     const isFound = ({ name, skill, text }) => matches([name, skill, text].join("\n"));
     list.show(isSearching ? benchmark.questions.filter(isFound) : []);
   });
-  return [search, card];
+  return [search, found];
 }
 
 export function questionsTab(benchmark, rebuild) {

@@ -1,7 +1,7 @@
 // The shape of the outcomes.
 
 import { hasBounds } from "../core/alerts.js";
-import { CHART_HEIGHT, axis, chart, colour, line, shareAxis } from "../core/charts.js";
+import { axis, chart, colour, line, shareAxis } from "../core/charts.js";
 import { chosenPool } from "../core/data.js";
 import { cards, controls, emptyFigure, figure, legend, note } from "../core/elements.js";
 import { column, sum } from "../core/numbers.js";
@@ -29,63 +29,62 @@ function histogramFigure(benchmark, pool, shape) {
     if (at === 0 || at === last) return capitalised(kindOf(at));
     return `${Math.round(100 * bins[at].pass_share_low)}–${Math.round(100 * bins[at].pass_share_high)}%`;
   };
-  const plot = chart(
-    "Histogram of pass shares, beside the bell of independent models",
-    CHART_HEIGHT,
-  ).draw((width) => {
-    const places = width < 450 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
-    const ticks = [...new Set(places.map((place) => Math.round(place * last)))];
-    const [observed, bell] = [column(bins, "observed_share"), column(bins, "independent_share")];
-    const tallest = Math.max(...observed);
-    const [peak, top] = [Math.max(...bell), 4 * tallest];
-    const cut = {
-      x: bell.indexOf(peak),
-      y: top,
-      text: `peaks at ${percent(peak, 0)}`,
-      showarrow: false,
-      yanchor: "top",
-      bgcolor: colour("card"),
-    };
-    return {
-      traces: [
-        {
-          type: "bar",
-          x: column(bins, "bin"),
-          y: observed,
-          marker: { color: bins.map((_, at) => colour(kindOf(at))) },
+  const plot = chart("Histogram of pass shares, beside the bell of independent models").draw(
+    (width) => {
+      const places = width < 450 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
+      const ticks = [...new Set(places.map((place) => Math.round(place * last)))];
+      const [observed, bell] = [column(bins, "observed_share"), column(bins, "independent_share")];
+      const tallest = Math.max(...observed);
+      const [peak, top] = [Math.max(...bell), 4 * tallest];
+      const cut = {
+        x: bell.indexOf(peak),
+        y: top,
+        text: `peaks at ${percent(peak, 0)}`,
+        showarrow: false,
+        yanchor: "top",
+        bgcolor: colour("card"),
+      };
+      return {
+        traces: [
+          {
+            type: "bar",
+            x: column(bins, "bin"),
+            y: observed,
+            marker: { color: bins.map((_, at) => colour(kindOf(at))) },
+          },
+          line("Bell", column(bins, "bin"), bell, "text", { dash: "dot", width: 2 }),
+          ...(shape.better_fit
+            ? [
+                line("Fit", column(bins, "bin"), column(bins, "fitted_share"), "purple", {
+                  width: 1.5,
+                }),
+              ]
+            : []),
+        ],
+        along: "x",
+        layout: {
+          showlegend: false,
+          margin: { l: 8, r: 24, t: 8, b: 8 },
+          bargap: 0.08,
+          xaxis: axis("Pass share of a question", {
+            tickvals: ticks,
+            ticktext: ticks.map(labelOf),
+            tickangle: 0,
+            showgrid: false,
+          }),
+          yaxis: shareAxis("Share of questions", {
+            range: [0, 1.04 * Math.min(top, Math.max(peak, tallest))],
+          }),
+          annotations: peak > top ? [cut] : [],
         },
-        line("Bell", column(bins, "bin"), bell, "text", { dash: "dot", width: 2 }),
-        ...(shape.better_fit
-          ? [
-              line("Fit", column(bins, "bin"), column(bins, "fitted_share"), "purple", {
-                width: 1.5,
-              }),
-            ]
-          : []),
-      ],
-      along: "x",
-      layout: {
-        showlegend: false,
-        margin: { l: 8, r: 24, t: 8, b: 8 },
-        bargap: 0.08,
-        xaxis: axis("Pass share of a question", {
-          tickvals: ticks,
-          ticktext: ticks.map(labelOf),
-          tickangle: 0,
-          showgrid: false,
-        }),
-        yaxis: shareAxis("Share of questions", {
-          range: [0, 1.04 * Math.min(top, Math.max(peak, tallest))],
-        }),
-        annotations: peak > top ? [cut] : [],
-      },
-      hover: ({ pointIndex: at }) => [
-        labelOf(at),
-        `${plural(bins[at].n_questions, "question")} (${percent(observed[at])})`,
-        `The averages suggest ${percent(bell[at])}`,
-      ],
-    };
-  });
+        hover: ({ pointIndex: at }) => [
+          labelOf(at),
+          `${plural(bins[at].n_questions, "question")} (${percent(observed[at])})`,
+          `The averages suggest ${percent(bell[at])}`,
+        ],
+      };
+    },
+  );
   const [seen, expected] = [
     shape.floor_share + shape.ceiling_share,
     shape.independent_floor_share + shape.independent_ceiling_share,
@@ -125,7 +124,7 @@ function concentrationFigure(benchmark, pool, shape) {
       title,
       "No model of this pool fails any question. Add harder questions.",
     );
-  const plot = chart("Lorenz curve of failures over questions", CHART_HEIGHT).draw(() => ({
+  const plot = chart("Lorenz curve of failures over questions").draw(() => ({
     traces: [
       {
         ...line("If spread evenly", [0, 1], [0, 1], "muted", { dash: "dot", width: 1.5 }),

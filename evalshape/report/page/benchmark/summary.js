@@ -4,6 +4,7 @@ import { linkTo } from "../core/address.js";
 import { alertLine, alertsOn, hasBounds, sizeText, verdictChips } from "../core/alerts.js";
 import {
   benchmarkLink,
+  disclosure,
   element,
   note,
   pageTitle,
@@ -135,10 +136,9 @@ export function benchmarkSummary(benchmark) {
     element("div", { class: "tiles" }, summaryTiles(benchmark)),
     alerts.some(({ kind }) => SPENT_KINDS.includes(kind)) && successorsNote(benchmark),
     remarks.length > 0 &&
-      element(
-        "details",
+      disclosure(
         { id: "remarks" },
-        element("summary", {}, counts.filter(Boolean).join(" and ")),
+        counts.filter(Boolean).join(" and "),
         pagedList(remarks, (remark) => remark, 10),
       ),
   ];

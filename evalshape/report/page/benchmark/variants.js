@@ -1,8 +1,8 @@
 // A table of models in which each base model's variants are folded under the first of them.
 
 import { choose, chosenList } from "../core/address.js";
-import { button, span, wrapping } from "../core/elements.js";
-import { pagedTable } from "../core/lists.js";
+import { button, span } from "../core/elements.js";
+import { modelColumn, pagedTable } from "../core/lists.js";
 import { searchBox } from "../core/search.js";
 import { plural } from "../core/text.js";
 
@@ -31,15 +31,10 @@ export function modelTable(id, searchId, models, { before = [], after, remark })
     const label = `${isOpen ? "Hide" : "Show"} ${plural(nFolded, "more variant")} of ${base}`;
     return button(label, toggle, { id: buttonId, class: "link", "aria-expanded": String(isOpen) });
   }
-  const names = {
-    label: "Model",
-    kind: "model",
-    cell: (model) => [
-      wrapping(model.name),
-      remark(model) && span("under", remark(model)),
-      model.nFolded > 0 && foldButton(model),
-    ],
-  };
+  const names = modelColumn((model) => [
+    remark(model) && span("under", remark(model)),
+    model.nFolded > 0 && foldButton(model),
+  ]);
   const table = pagedTable(id, [...before, names, ...after].filter(Boolean), PAGE_SIZE, "ranking");
   const search = searchBox(searchId, "Find a model", (matches, isSearching) => {
     found = isSearching ? models.filter((model) => matches(model.name)) : null;

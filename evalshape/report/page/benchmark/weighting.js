@@ -13,9 +13,8 @@ import {
   stack,
   withAside,
   withCode,
-  wrapping,
 } from "../core/elements.js";
-import { RANK_COLUMN, pagedTable } from "../core/lists.js";
+import { RANK_COLUMN, SCORE_COLUMN, modelColumn, pagedTable } from "../core/lists.js";
 import { distinct } from "../core/numbers.js";
 import { count, percent, plural, querySql } from "../core/text.js";
 import { frontierFigure } from "./frontier.js";
@@ -30,8 +29,8 @@ const RULES = {
   target: "Questions count by your own weights.",
 };
 
-function ruleReading(benchmark, rule, rows) {
-  const leader = `${benchmark.models[rows[0].model].name} is first of the ${plural(rows.length, "ranked model")}, with ${percent(rows[0].score)}`;
+function ruleReading(rule, rows) {
+  const leader = `${rows[0].name} is listed first of the ${plural(rows.length, "ranked model")}, with ${percent(rows[0].score)}`;
   if (rule === "equal") return `With equal weights, as on the usual leaderboard, ${leader}.`;
   const nMoved = rows.filter((row) => row.rank_shift).length;
   return `Under the ${rule} rule, ${leader}, and ${count(nMoved)} of them change rank.`;
@@ -42,17 +41,18 @@ function ruleScoresFigure(benchmark) {
     places ? `${places > 0 ? "▲" : "▼"} ${count(Math.abs(places))}` : "–";
   const columns = [
     RANK_COLUMN,
-    { label: "Model", kind: "model", cell: (row) => wrapping(benchmark.models[row.model].name) },
-    { label: "Score", kind: "number", cell: (row) => element("b", {}, percent(row.score)) },
+    modelColumn(),
+    SCORE_COLUMN,
     { label: "Moved", kind: "number", cell: shift },
   ];
   const table = pagedTable("rule-scores", columns, benchmark.rows("axes").length ? 6 : 12);
   const card = figure("weighted-scores", "The scores move", table);
   function update(rule) {
-    const rows = benchmark.rows("weighted_scores", { rule });
+    const named = (row) => ({ ...row, name: benchmark.models[row.model].name });
+    const rows = benchmark.rows("weighted_scores", { rule }).map(named);
     table.show(rows);
     card.say(
-      ruleReading(benchmark, rule, rows),
+      ruleReading(rule, rows),
       querySql(
         benchmark,
         "rank, model, score, sem, rank_shift",

@@ -1,9 +1,8 @@
 // Plotly, in the page's colours and with the page's own tooltip.
 
 import { element } from "./elements.js";
+import { column } from "./numbers.js";
 import { namePoints } from "./points.js";
-
-export const CHART_HEIGHT = 290;
 
 export const colour = (name) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -50,11 +49,21 @@ export const line = (name, x, y, kind, options = {}) => ({
   marker: { color: colour(kind), size: 8 },
 });
 
+/** A marker for each row, at its fields `x` and `y`. `hover` gets the row as `customdata`. */
+export const dots = (rows, x, y, marker = {}) => ({
+  type: "scatter",
+  mode: "markers",
+  x: column(rows, x),
+  y: column(rows, y),
+  customdata: rows,
+  marker,
+});
+
 /**
  * A place for a chart. `draw(describe)` keeps `describe`, a function of the width that gives
  * {traces, layout} and what `namePoints` needs, and calls it again when the width or the colours change.
  */
-export function chart(label, height) {
+export function chart(label, height = 290) {
   const node = element("div", {
     class: "chart",
     role: "img",

@@ -1,7 +1,7 @@
 // Opening the data that the page carries.
 
 import { chosenAmong } from "./address.js";
-import { column, isKnown } from "./numbers.js";
+import { distinct, isKnown } from "./numbers.js";
 import { withAgreeingRanges } from "./ranks.js";
 
 const REGIONS = ["ceiling", "easy", "middle", "hard", "floor", "thin"];
@@ -101,9 +101,8 @@ export async function openBenchmark(position) {
   return openedBenchmarks.get(position);
 }
 
-export const poolNames = (benchmark) => [
-  ...new Set(["all", ...column(benchmark.rows("geometry"), "pool")]),
-];
+export const poolNames = (benchmark) =>
+  distinct([{ pool: "all" }, ...benchmark.rows("geometry")], "pool");
 
 /** The chosen pool: its models, best first, and its questions, easiest first. */
 export function chosenPool(benchmark, pool = chosenAmong("pool", poolNames(benchmark))) {

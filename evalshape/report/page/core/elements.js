@@ -27,9 +27,12 @@ export const note = (...children) => element("p", { class: "note" }, children);
 
 export const code = (text) => element("code", {}, text);
 
-/** Messages mark commands with backticks. */
+/** Messages keep their lines, and mark commands with backticks. */
 export const withCode = (message) =>
-  message.split(/`([^`]+)`/).map((part, at) => (at % 2 ? code(part) : part));
+  span(
+    "message",
+    message.split(/`([^`]+)`/).map((part, at) => (at % 2 ? code(part) : part)),
+  );
 
 /** A long name that wraps after its separators, not in mid-word. */
 export const wrapping = (name) =>
@@ -88,29 +91,20 @@ export const legend = (...entries) =>
       .map(([kind, label]) => element("li", {}, span(`swatch ${kind}`), label)),
   );
 
-const sqlDisclosure = (sql) =>
-  element(
-    "details",
-    { class: "sql" },
-    element("summary", {}, "SQL"),
-    element("pre", { tabindex: 0 }, `${sql};`),
-  );
+export const card = (id, title, ...content) =>
+  element("section", { id, class: "card" }, element("h2", {}, title), content);
 
-/** A titled part with its one-sentence reading and the SQL behind it. `say` sets those two. */
+export const disclosure = (attributes, summary, content) =>
+  element("details", attributes, element("summary", {}, summary), content);
+
+/** A card with its one-sentence reading and the SQL behind it. `say` sets those two. */
 export function figure(id, title, ...content) {
   const reading = element("p", { class: "reading", "aria-live": "polite" });
-  const source = sqlDisclosure("");
-  const node = element(
-    "section",
-    { id, class: "card" },
-    element("h2", {}, title),
-    reading,
-    content,
-    source,
-  );
+  const query = element("pre", { tabindex: 0 });
+  const node = card(id, title, reading, content, disclosure({ class: "sql" }, "SQL", query));
   node.say = (sentence, sql) => {
     fill(reading, sentence);
-    fill(source.lastChild, `${sql};`);
+    fill(query, `${sql};`);
     return node;
   };
   return node;
@@ -118,20 +112,16 @@ export function figure(id, title, ...content) {
 
 /** A part that has no data, and what to supply. */
 export const emptyFigure = (id, title, message) =>
-  element(
-    "section",
-    { id, class: "card" },
-    element("h2", {}, title),
-    element("p", { class: "empty" }, withCode(message)),
-  );
+  card(id, title, element("p", { class: "empty" }, withCode(message)));
 
 export const controls = (...children) => element("div", { class: "controls" }, children);
 
 export const labelled = (label, control) =>
   element("label", { class: "field" }, span("", label), control);
 
-/** `options` are [value, label] pairs. */
-export function selector(id, label, options, selected, onChange) {
+/** An option is a [value, label] pair, or a text that is both. */
+export function selector(id, label, given, selected, onChange) {
+  const options = given.map((option) => (Array.isArray(option) ? option : [option, option]));
   const select = element(
     "select",
     { id, onchange: () => onChange(options[select.selectedIndex][0]) },
@@ -145,7 +135,7 @@ export function selector(id, label, options, selected, onChange) {
 /** A selector whose choice is in the address under its id. The first option is the default. */
 export const chooser = (id, label, options, onChange) =>
   selector(id, label, options, chosen(id), (value) => {
-    choose({ [id]: value === options[0][0] ? null : value });
+    choose({ [id]: value === [options[0]].flat()[0] ? null : value });
     onChange();
   });
 

@@ -1,6 +1,6 @@
 // Lists and tables that show a few rows at first.
 
-import { element, fill, span } from "./elements.js";
+import { button, element, fill, span, wrapping } from "./elements.js";
 import { clamp, isKnown } from "./numbers.js";
 import { rankRange } from "./ranks.js";
 import { count, percent } from "./text.js";
@@ -11,7 +11,7 @@ export function pager(body, render, pageSize) {
   let rows = [];
   let nShown = pageSize;
   const status = span("note");
-  const more = element("button", { type: "button" }, "Show more");
+  const more = button("Show more", showMore);
   const node = element("div", { class: "pager" }, status, more);
   const refresh = () => {
     fill(body, rows.slice(0, nShown).map(render));
@@ -34,13 +34,13 @@ export function pager(body, render, pageSize) {
     nShown = length;
     refresh();
   };
-  more.addEventListener("click", () => {
+  function showMore() {
     node.lengthen(4 * nShown);
     if (more.hidden) {
       status.tabIndex = -1;
       status.focus({ preventScroll: true });
     }
-  });
+  }
   return node;
 }
 
@@ -50,7 +50,7 @@ export function pagedList(rows, render, pageSize) {
   return Object.assign(element("div", {}, list, pages), { show: pages.show });
 }
 
-/** `columns` are {label, cell, kind}; `kind` is a class. So is a row's `rowKind`. */
+/** `show(rows)` fills it, and returns it. `columns` are {label, cell, kind}; `kind` is a class. So is a row's `rowKind`. */
 export function pagedTable(id, columns, pageSize, kind) {
   const body = element("tbody");
   const render = (row) =>
@@ -71,7 +71,8 @@ export function pagedTable(id, columns, pageSize, kind) {
     element("thead", {}, element("tr", {}, headings)),
     body,
   );
-  return Object.assign(element("div", {}, table, pages), { show: pages.show, headings });
+  const node = element("div", {}, table, pages);
+  return Object.assign(node, { show: (...given) => pages.show(...given) && node, headings });
 }
 
 /** An interval and a point on a line from 0 to 1. `rules` are [place, kind], and `tip` its lines. */
@@ -92,6 +93,22 @@ export const RANK_COLUMN = {
   label: "Rank",
   kind: "rank",
   cell: (row) => (isKnown(row.rank) ? count(row.rank) : "–"),
+};
+
+/** `under(row)` gives what goes below the name. */
+export const modelColumn = (under = () => null) => ({
+  label: "Model",
+  kind: "model",
+  cell: (row) => [wrapping(row.name), under(row)],
+});
+
+export const SCORE_COLUMN = {
+  label: "Score",
+  kind: "number score",
+  cell: ({ score, n_missing: nMissing }) => [
+    isKnown(score) ? element("b", {}, percent(score)) : "–",
+    nMissing > 0 && span("under caveat", `${count(nMissing)} missing`),
+  ],
 };
 
 export const RANGE_COLUMN = { label: "Rank range", kind: "number ranks", cell: rankRange };

@@ -42,7 +42,11 @@ export function readAmount(text) {
   return bare ? Number(isGrouped ? bare.replaceAll(",", "") : bare.replace(",", ".")) : NaN;
 }
 
-export const sentences = (phrases) => phrases.map((phrase) => `${phrase}. `).join("");
+export const sentences = (...phrases) =>
+  phrases
+    .filter(Boolean)
+    .map((phrase) => `${phrase}.`)
+    .join(" ");
 
 /** Rounded outwards, so that what is shown still holds. */
 export function boundsText(low, high) {

@@ -3,7 +3,17 @@
 import { linkTo } from "../core/address.js";
 import { ALERT_KINDS, alertLine, alertTitle } from "../core/alerts.js";
 import { overview } from "../core/data.js";
-import { benchmarkLink, button, element, fill, note, span, withCode } from "../core/elements.js";
+import {
+  benchmarkLink,
+  button,
+  card,
+  disclosure,
+  element,
+  fill,
+  note,
+  span,
+  withCode,
+} from "../core/elements.js";
 import { pagedList } from "../core/lists.js";
 import { distinct, indexed, isKnown } from "../core/numbers.js";
 import { count, moment, percent, plural, signedPoints } from "../core/text.js";
@@ -22,7 +32,8 @@ const MOST_ALERT_LINKS = 6;
 /** The figure beside an alert's benchmark, with what it measures. */
 function alertFigure({ kind, value }, row) {
   if (kind === "saturation") return ` ${percent(value)} (mean of the best ${row.n_top_models})`;
-  if (kind === "headroom") return ` best ${percent(row.best_score)}`;
+  const floor = row.floor_share > 0 ? `, floor ${percent(row.floor_share)}` : "";
+  if (kind === "headroom") return ` best ${percent(row.best_score)}${floor}`;
   return ["floor", "ceiling"].includes(kind) && ` ${percent(value)}`;
 }
 
@@ -66,10 +77,9 @@ function alertGroup(kind, alerts, across) {
       span("named", benchmarkLink(alert.benchmark), alertFigure(alert, rowOf.get(alert.benchmark))),
     );
   const names = kind === "gate" ? gateLinks(across("gates", { verdict: "fail" })) : links;
-  const details = element(
-    "details",
+  const details = disclosure(
     { open: !names.length },
-    element("summary", {}, `${ALERT_KINDS[kind]?.[1] ?? ""} What to do`),
+    `${ALERT_KINDS[kind]?.[1] ?? ""} What to do`,
     pagedList(alerts, alertLine, names.length ? 10 : 2),
   );
   return decisionGroup(kind, alerts[0].severity, alertTitle(kind), alerts.length, names, details);
@@ -100,24 +110,14 @@ export function alertsCard(across) {
       ),
     );
   }
-  return element(
-    "section",
-    { id: "alerts", class: "card" },
-    element(
-      "h2",
-      {},
-      open.length ? `Needs a decision: ${plural(open.length, "open alert")}` : "No open alerts",
-    ),
+  return card(
+    "alerts",
+    open.length ? `Needs a decision: ${plural(open.length, "open alert")}` : "No open alerts",
     groups.length
       ? element("ul", { class: "alert-groups" }, groups)
       : !muted.length && note("No flag is raised and every file was read."),
     muted.length > 0 &&
-      element(
-        "details",
-        {},
-        element("summary", {}, plural(muted.length, "muted alert")),
-        pagedList(muted, alertLine, 10),
-      ),
+      disclosure({}, plural(muted.length, "muted alert"), pagedList(muted, alertLine, 10)),
   );
 }
 
@@ -129,10 +129,9 @@ export function changesCard() {
     element("b", {}, `${CHANGE_KINDS[kind] ?? kind}. `),
     withCode(message),
   ];
-  return element(
-    "section",
-    { id: "changes", class: "card" },
-    element("h2", {}, "What changed in the last run"),
+  return card(
+    "changes",
+    "What changed in the last run",
     changes.length
       ? [note(moment(changes[0].changed_at)), pagedList(sorted, entry, 3)]
       : note("No new benchmark, model, leader or alert."),
