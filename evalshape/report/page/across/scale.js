@@ -105,7 +105,7 @@ function difficultyFigure(across, models) {
     controls(search),
     legend(
       ["pass stroke", "Where its score rises from 10% to 90% of its limit"],
-      ["dot", "Its difficulty: halfway up"],
+      ["dark dot", "Its difficulty: halfway up"],
       ["floor dashed", `The most capable model, ${best.name}`],
     ),
     table,

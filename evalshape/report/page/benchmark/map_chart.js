@@ -64,7 +64,7 @@ function regionMarks({ geometry, shares }, [from, to]) {
     ["floor", floorEnd - geometry.n_floor, floorEnd],
     ["thin", floorEnd, shares.length],
   ];
-  const isInView = ([, x0, x1]) => x0 <= to && x1 >= from;
+  const isInView = ([, x0, x1]) => x0 <= Math.round(to) && x1 >= from;
   const label = (region, x, xanchor) => ({
     text: `<b>${capitalised(region)}: ${count(geometry[`n_${region}`])}</b>`,
     font: { color: colour(`${region}-text`), size: 13 },
