@@ -14,7 +14,7 @@ from evalshape.workers import collect_garbage_rarely
 
 app = typer.Typer(
     cls=ByTask,
-    callback=lambda: None,  # Typer would not make a group that has no commands yet
+    callback=lambda: given_home.set(None),
     epilog="New here? Start with: evalshape demo",
     help="See the shape of eval results: floors, ceilings, error bars and condensed sets.",
     no_args_is_help=True,
@@ -36,7 +36,6 @@ def program() -> None:
 def main() -> None:
     if sys.platform == "win32":
         _fail(WINDOWS)
-    given_home.set(None)
     try:
         app()
     except EvalshapeError as error:

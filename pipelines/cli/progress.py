@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from evalshape.build.request import Observer
-from evalshape.pipelines.cli.output import printable, say
+from evalshape.pipelines.cli.output import printable, say, with_home
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -24,7 +24,8 @@ class _Bar(Observer):
         self._bar, self._task = bar, bar.add_task("Starting", total=None)
 
     def note(self, message: str) -> None:
-        self._bar.console.print(printable(message), markup=False, highlight=False, emoji=False)
+        text = printable(with_home(message))
+        self._bar.console.print(text, markup=False, highlight=False, emoji=False)
 
     def progress(self, task: str, done: int, total: int) -> None:
         # A finished bar would stop its clock while the next task is getting ready.
