@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -91,10 +90,7 @@ def unpacked(archive: SourceFile, allowance: Allowance) -> Iterator[list[SourceF
 
 
 def _unpack_zip(archive: SourceFile, root: Path, allowance: Allowance) -> None:
-    with (
-        archive.open() as stream,
-        zipfile.ZipFile(stream if stream.seekable() else BytesIO(archive.read_bytes())) as packed,
-    ):
+    with archive.open_seekable() as stream, zipfile.ZipFile(stream) as packed:
         members = packed.infolist()
         # zipfile never returns more than a member's stated size, so the directory can be trusted.
         allowance.spend(archive, sum(member.file_size for member in members), len(members))

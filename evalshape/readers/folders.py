@@ -9,16 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 PACKED_SUFFIXES = (".gz", ".zst", ".zstd", ".gzip")
-_TEMPORARY_SUFFIXES = (
-    ".part",
-    ".partial",
-    ".tmp",
-    ".temp",
-    ".crdownload",
-    ".download",
-    ".swp",
-    "~",
-)
+_TEMPORARY_ENDING = re.compile(r"(?i)(\.(part|partial|te?mp|(cr)?download|swp)|~)\Z")
 _LARGE_FOLDER = 200
 _WILDCARD = re.compile(r"[*?\[]")
 
@@ -30,7 +21,7 @@ def unpacked_name(name: str) -> str:
 
 
 def is_hidden_or_temporary(name: str) -> bool:
-    return name.startswith((".", "~$", "__MACOSX")) or name.lower().endswith(_TEMPORARY_SUFFIXES)
+    return name.startswith((".", "~$", "__MACOSX")) or bool(_TEMPORARY_ENDING.search(name))
 
 
 def forget_listings() -> None:

@@ -6,13 +6,14 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from evalshape.errors import ReadError
 from evalshape.readers.base import Dump, Run, tags_text
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
+from evalshape.readers.tables.arrays import constant
+from evalshape.readers.wording import listing
 
 
 class Overrides:
@@ -105,9 +106,9 @@ class Overrides:
         every = with_results | {s.benchmark for s in stated} | {run.benchmark for run in dump.runs}
         if len(every) > 1:
             if every != with_results or any(run.lists_only_solved for run in dump.runs):
-                raise self._refusal("benchmark", f"it has scores on {_listed(every)}")
+                raise self._refusal("benchmark", f"it has scores on {listing(sorted(every), 3)}")
             stated = []
-            notes = [*notes, f"{_listed(every)} were joined as {benchmark!r}."]
+            notes = [*notes, f"{listing(sorted(every), 3)} were joined as {benchmark!r}."]
             if dump.reported_scores:
                 notes.append("Their separate stated scores were left out.")
         self._add_questions((fact.benchmark, fact.question) for fact in dump.question_facts)
@@ -128,7 +129,7 @@ class Overrides:
     def _add_models(self, models: Iterable[str]) -> None:
         self._models.update(models)
         if len(self._models) > 1:
-            raise self._refusal("model", f"it holds the models {_listed(self._models)}")
+            raise self._refusal("model", f"it holds the models {listing(sorted(self._models), 3)}")
 
     def _add_questions(self, pairs: Iterable[tuple[str, str]]) -> None:
         for benchmark, question in pairs:
@@ -151,11 +152,6 @@ def _distinct_pairs(table: pa.Table, first: str, second: str) -> Iterable[tuple[
     return zip(*(pairs[key].cast(pa.string()).to_pylist() for key in keys), strict=True)
 
 
-def _listed(names: set[str]) -> str:
-    shown = ", ".join(map(repr, sorted(names)[:3]))
-    return f"{shown} and {len(names) - 3} more" if len(names) > 3 else shown
-
-
 def _with_constant(table: pa.Table, name: str, value: str) -> pa.Table:
-    column = pa.DictionaryArray.from_arrays(np.zeros(table.num_rows, np.int32), [value], safe=False)
+    column = constant(value, table.num_rows)
     return table.set_column(table.schema.get_field_index(name), name, column)

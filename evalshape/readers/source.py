@@ -20,7 +20,7 @@ from evalshape.readers.folders import PACKED_SUFFIXES, matching_files, unpacked_
 from evalshape.readers.unpacking import UnpackedStream, is_packed
 
 HEAD_BYTES = 65536
-_BUFFER_BYTES = 262144
+_BUFFER_BYTES = 1 << 20
 _HEADS = ("head", "text_head")
 
 T = TypeVar("T")
@@ -107,6 +107,13 @@ class SourceFile:
             return io.BufferedReader(UnpackedStream(stream, start, self.error), _BUFFER_BYTES)
         return stream
 
+    def open_seekable(self) -> BinaryIO:
+        """A compressed file is unpacked into memory."""
+        if (stream := self.open()).seekable():
+            return stream
+        stream.close()
+        return io.BytesIO(self.read_bytes())
+
     def read_bytes(self) -> bytes:
         limit = limits.MAX_WHOLE_FILE_BYTES
         with self.open() as stream:
@@ -147,7 +154,7 @@ class SourceFile:
                     if not line.isspace():
                         yield number, line
             except UnicodeError as cause:
-                raise self._encoding_error(f"after line {number}") from cause
+                raise self.encoding_error(f"after line {number}") from cause
 
     @overload
     def json(self, type: type[T]) -> T: ...
@@ -160,7 +167,7 @@ class SourceFile:
             try:
                 data = data.decode(encoding).encode()
             except UnicodeError as cause:
-                raise self._encoding_error(None) from cause
+                raise self.encoding_error() from cause
         return self.decode_json(data.removeprefix(codecs.BOM_UTF8), type)
 
     @overload
@@ -199,7 +206,7 @@ class SourceFile:
             remedy = "Correct it; if the file was cut short, copy it again."
             raise self.error(problem, remedy, place or f"line {cause.lineno}") from cause
         except UnicodeError as cause:
-            raise self._encoding_error(place) from cause
+            raise self.encoding_error(place) from cause
         except RecursionError:
             problem = f"its JSON is nested more than {limits.MAX_JSON_DEPTH} levels deep"
             raise self.error(problem, "Flatten or remove that value.", place) from None
@@ -229,7 +236,7 @@ class SourceFile:
         step = os.path.relpath(path, self.folder)
         return SourceFile(path, os.path.normpath(os.path.join(os.path.dirname(self.label), step)))
 
-    def _encoding_error(self, place: str | None) -> ReadError:
+    def encoding_error(self, place: str | None = None) -> ReadError:
         return self.error(
             "it is not UTF-8, UTF-16 or Windows-1252 text", "Save it as UTF-8.", place
         )

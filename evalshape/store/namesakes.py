@@ -10,10 +10,10 @@ from pathlib import PurePath
 
 from evalshape.readers.tables.paths import cleaned
 from evalshape.readers.tables.vocabulary import FAMILY
+from evalshape.readers.wording import GUESSED_BENCHMARK
 from evalshape.store.store import Store
 from evalshape.text import command_line
 
-_GUESSED_NAME = re.compile(r"names? no benchmark, so it is '([^']*)'")
 _GENERIC = re.compile(r"(?i)(((leader|score)?board|benchmark|ranking|table|export|matrix)s?)?\d*")
 
 
@@ -55,7 +55,7 @@ class Namesakes:
 
 
 def _generic_names(notes: str) -> set[str]:
-    return {name for name in _GUESSED_NAME.findall(notes) if _GENERIC.fullmatch(cleaned(name))}
+    return {name for name in GUESSED_BENCHMARK.findall(notes) if _GENERIC.fullmatch(cleaned(name))}
 
 
 def _subject_of(key: str) -> tuple[str, ...]:

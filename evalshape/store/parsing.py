@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import gc
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,6 @@ import pyarrow as pa
 
 from evalshape.errors import ReadError
 from evalshape.readers.catalogue import TABLE_READERS
-from evalshape.readers.collector import collector_paused
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.registry import Found, read
 from evalshape.store.ages import Ancestry, with_kept_ages
@@ -52,8 +52,7 @@ def parse_batch(
 ) -> tuple[list[Parsed], list[NewSegment]]:
     """A file that fails adds no row to any segment."""
     writers = {kind: SegmentWriter(folder, kind) for kind in SCHEMAS}
-    with collector_paused():
-        outcomes = [_parse_into(writers, task, is_alone=len(tasks) == 1) for task in tasks]
+    outcomes = [_parse_into(writers, task, is_alone=len(tasks) == 1) for task in tasks]
     segments = [segment for writer in writers.values() for segment in writer.finish()]
     return outcomes, with_kept_ages(segments, ancestry)
 
@@ -72,10 +71,23 @@ def _parse_into(writers: dict[str, SegmentWriter], task: ParseTask, *, is_alone:
     elif is_alone:
         for writer in writers.values():
             writer.abandon()
-    gc.collect(0)  # now, so that the next file reuses the memory of this one's columns
     return parsed
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """Searching a growing heap slows a large log, and garbage left over slows the next file."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        if was_enabled:
+            gc.enable()
+
+
+@_collecting_afterwards()
 def parse_file(
     task: ParseTask, keep: Callable[[str, pa.Table], object]
 ) -> tuple[Parsed, dict[str, list[dict[str, Any]]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -189,24 +190,18 @@ class Cells:
     def numbers(self, position: int, *, is_required: bool = True) -> Floats:
         """Costs, counts and the like, NaN where unknown. Durations with a unit become seconds."""
         column = self.batch.columns[position]
-        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-            values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-            return np.where(np.isinf(values), np.nan, values)
-        if len(column) > SHORT_COLUMN and is_text(column) and self.grid.decimal_mark != ",":
-            try:
-                values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        is_long_text = len(column) > SHORT_COLUMN and is_text(column)
+        is_numeric = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+        if is_numeric or (is_long_text and self.grid.decimal_mark != ","):
+            with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+                values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
                 return np.where(np.isinf(values), np.nan, values)
-            except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-                pass
         column = encoded(column)
         codes = column.indices.to_numpy()
         distinct = np.full(len(column.dictionary), np.nan)
         column_kind: str | None = None
         for code, text in enumerate(column.dictionary.to_pylist()):
-            if (
-                spelling.folded(text) in spelling.UNKNOWN
-                or spelling.folded(text) in spelling.FAULTS
-            ):
+            if spelling.folded(text) in spelling.NO_VALUE:
                 continue
             digits, unit = spelling.split_amount(text) or ("", "")
             mark = self._decimal_mark(digits)
@@ -242,8 +237,7 @@ class Cells:
             column = column.cast(pa.date32(), safe=False)
         column = encoded(column)
         codes, values = column.indices.to_numpy(), column.dictionary.to_pylist()
-        shown = dates.orders_shown(values)
-        order = self.options.date_order or (shown.pop() if len(shown) == 1 else None)
+        order = self.options.date_order or dates.order_shown(values)
         distinct: list[date | None] = []
         for code, text in enumerate(values):
             distinct.append(dates.parse_date(text, order))

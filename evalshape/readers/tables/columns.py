@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from evalshape.readers.tables.arrays import Codes, Floats, encoded, is_text, joi
 from evalshape.readers.tables.cells import Parsed, parse_scores, without
 from evalshape.readers.tables.grid import Grid
 from evalshape.readers.tables.spelling import VERDICTS, folded, parse_score
+from evalshape.readers.wording import listing
 
 MANY_COLUMNS = 100
 """A table with more is a matrix, whose headings are names and say nothing."""
@@ -253,13 +254,17 @@ class Columns:
         )
 
     def listed(self, columns: Iterable[Column] | None = None) -> str:
-        names = [column.name for column in (self if columns is None else columns)]
-        more = f" and {len(names) - 8} more" if len(names) > 8 else ""
-        return ", ".join(repr(name[:40]) for name in names[:8]) + more
+        return listing(column.name[:40] for column in (self if columns is None else columns))
 
     def unused_note(self, used: Collection[Column | None]) -> list[str]:
         unused = [column for column in self if column.name and column not in used]
         return [f"Columns not used: {self.listed(unused)}."] if unused else []
+
+    def score_notes(self, scores: Sequence[Column], metrics: str) -> list[str]:
+        if len(scores) > 1:
+            return [f"Its metrics are {metrics}; the first is the default."]
+        is_a_guess = scores[0].meaning.strength <= roles.WORDED and "score" not in self.stated
+        return [f"The column {scores[0].name!r} was taken for the score."] * is_a_guess
 
     @property
     def _place(self) -> str:

@@ -87,7 +87,7 @@ def _grid_at(file: SourceFile, document: Any, place: str, n_most: int | None = N
 def offers_in(file: SourceFile, container: Container, options: ReadOptions) -> Iterator[Offer]:
     """The tables of a JSON or YAML file, of which one is to be read."""
     if container == "yaml" or records.is_one_document(file):
-        yield from offers_in_document(file, _document(file, container), options.records)
+        yield from offers_in_document(file, document_of(file, container), options.records)
         return
     first, place, is_whole = records.first_records(file)
     if options.records in (None, documents.ROOT):
@@ -100,7 +100,7 @@ def offers_in(file: SourceFile, container: Container, options: ReadOptions) -> I
             yield Offer(_grid_at(file, first, each, _RECORDS_WEIGHED), whole)
 
 
-def _document(file: SourceFile, container: Container) -> Any:
+def document_of(file: SourceFile, container: Container) -> Any:
     if container == "json":
         return file.json() if records.is_one_document(file) else records.all_records(file)
     from evalshape.readers.tables.yaml_documents import yaml_document
@@ -141,7 +141,7 @@ def queried(file: SourceFile, container: Container, options: ReadOptions) -> Gri
 
     assert options.sql is not None
     if container in ("json", "yaml") and not options.records:
-        document = _document(file, container)
+        document = document_of(file, container)
         return queried_grid(
             file, options.sql, document if isinstance(document, list) else [document]
         )

@@ -23,8 +23,8 @@ _IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 
 
-def orders_shown(texts: Iterable[str]) -> set[str]:
-    """The orders that some of these dates can only be in."""
+def order_shown(texts: Iterable[str]) -> str | None:
+    """The order that some of these dates can only be in, unless others contradict it."""
     orders = set()
     for text in texts:
         if match := _YEAR_LAST.fullmatch(folded(text)):
@@ -32,7 +32,7 @@ def orders_shown(texts: Iterable[str]) -> set[str]:
                 orders.add("month-first")
             elif int(match[1]) > 12 or match[2] == ".":
                 orders.add("day-first")
-    return orders
+    return orders.pop() if len(orders) == 1 else None
 
 
 def needs_order(text: str) -> bool:
@@ -74,8 +74,7 @@ def parse_times(column: pa.Array, order: str | None) -> pa.Array:
             return _since_1970(cast) if attempt == pa.float64() else cast.cast(kind)
     distinct = column.dictionary_encode()
     texts = distinct.dictionary.to_pylist()
-    shown = orders_shown(texts)
-    order = order or (shown.pop() if len(shown) == 1 else None)
+    order = order or order_shown(texts)
     return pa.array([_parse_time(text, order) for text in texts], kind).take(distinct.indices)
 
 

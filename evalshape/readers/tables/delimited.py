@@ -284,9 +284,7 @@ def _text(file: SourceFile) -> Iterator[io.TextIOWrapper]:
         with open_text(file) as text:
             yield text
     except UnicodeError as cause:
-        raise file.error(
-            "it is not UTF-8, UTF-16 or Windows-1252 text", "Save it as UTF-8."
-        ) from cause
+        raise file.encoding_error() from cause
 
 
 def _is_unicode(file: SourceFile) -> bool:

@@ -22,7 +22,7 @@ _MAX_DEPTH = 6
 _MOST_PLACES = 16
 _N_LOOKED_AT = 50
 _WRAPPERS = {*USUAL_PLACES, "config", "metadata", "meta", "summary", "metrics", "args", "settings"}
-_ABOUT_THE_RUN = {"config", "metadata", "meta", "args", "settings", "info", "run", "model"}
+ABOUT_THE_RUN = {"config", "metadata", "meta", "args", "settings", "info", "run", "model"}
 _HANDED_DOWN = {"model", "benchmark", "question", "split", "skill", "attempt", "benchmark_version"}
 _SPLITS = {"train", "test", "dev", "val", "valid", "validation"}
 
@@ -215,7 +215,7 @@ def _handed_down(node: Record, *, is_a_row: bool = False) -> Record:
     """What an object says of the tables in it: their model, their benchmark, their settings."""
     found: Record = {}
     for name, value in islice(node.items(), _N_LOOKED_AT):
-        if isinstance(value, dict) and name in _ABOUT_THE_RUN:
+        if isinstance(value, dict) and name in ABOUT_THE_RUN:
             inner = {f"model_{k}" if name == "model" else k: v for k, v in value.items()}
             found = (
                 _handed_down({k: v for k, v in inner.items() if not isinstance(v, dict)}) | found

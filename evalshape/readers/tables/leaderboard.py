@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from evalshape.readers.base import UNNAMED_METRIC, Dump
 from evalshape.readers.tables import evidence, facts, roles, vocabulary
 from evalshape.readers.tables.board import Board, as_dump
@@ -22,6 +20,7 @@ from evalshape.readers.tables.surroundings import Surroundings
 
 NORMALISED = "normalised"
 _RAW = re.compile(r"(?i)(.+?)[ _-]*[ _(-]raw\)?")
+_ERROR_WORDS = {"std", "err", "stderr", "standard", "error", "sem", "se"}
 _PERCENT_SIGN = re.compile(r"\s*([(\[]%[)\]]|%)$")
 _DATE_IN_A_TITLE = re.compile(r"[ _.-]*20\d\d([-_.]?)\d\d\1\d\d(?!\d)")
 
@@ -80,10 +79,7 @@ def _fill_from_rows(
             if not (is_a_mean or roles.is_amount(metrics[row])):
                 series = (benchmarks[row], own_metric, skills[row])
                 board.add(series, (row, column.position), models[row], score)
-    if len(scores) > 1:
-        board.notes.append(f"Its metrics are {columns.listed(scores)}; the first is the default.")
-    elif "score" not in columns.stated and scores[0].meaning.strength <= roles.WORDED:
-        board.notes.append(f"The column {scores[0].name!r} was taken for the score.")
+    board.notes += columns.score_notes(scores, columns.listed(scores))
     sem, size = _error_of(columns, scores[0], is_alone=True), trials or columns.first("n_questions")
     if sem:
         board.add_errors(scores[0], sem)
@@ -173,15 +169,7 @@ def _error_of(columns: Columns, score: Column, *, is_alone: bool) -> Column | No
     errors = [column for column in columns.all("sem") if column.has_numbers]
     own = set(roles.words_of(score.name).split())
     for column in errors:
-        words = set(roles.words_of(column.name).split()) - {
-            "std",
-            "err",
-            "stderr",
-            "standard",
-            "error",
-            "sem",
-            "se",
-        }
+        words = set(roles.words_of(column.name).split()) - _ERROR_WORDS
         if words == own or (is_alone and words <= own):
             return column
     return columns.first("sem") if is_alone and "sem" in columns.stated else None
@@ -249,7 +237,7 @@ def _models(
                 f"Where {model.name!r} is empty, the model is named by {other.name!r}."
             )
         names = [name or extra for name, extra in zip(names, spare, strict=True)]
-    if blank := np.flatnonzero(np.logical_not(list(map(bool, names)))).tolist():
+    if blank := [row for row, name in enumerate(names) if not name]:
         if len(blank) > len(names) / 2:
             raise cells.error(
                 blank[0], model.position, "the model is empty", "Fill it in, or remove the row."

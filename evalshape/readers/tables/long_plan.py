@@ -97,10 +97,7 @@ def plan_long(
             for c in columns.free
             if c not in {*used, *plan.watched} and _may_change(columns, plan, c)
         }
-    if len(plan.scores) > 1:
-        plan.notes.append(f"Its metrics are {', '.join(plan.scores)}; the first is the default.")
-    elif reading.scores[0].meaning.strength <= roles.WORDED and "score" not in columns.stated:
-        plan.notes.append(f"The column {reading.scores[0].name!r} was taken for the score.")
+    plan.notes += columns.score_notes(list(scores.values()), ", ".join(scores))
     plan.notes += columns.unused_note(
         {*used, *(c for c in plan.watched if plan.watched[c] != "tag")}
     )

@@ -19,7 +19,7 @@ from evalshape.readers.tables.grid import Batch, Grid, Places
 from evalshape.readers.tables.nesting import json_column
 from evalshape.readers.tables.results import score_fields, success_fields, with_runs
 from evalshape.readers.tables.spelling import clean_name
-from evalshape.readers.tables.surroundings import named_after_file
+from evalshape.readers.wording import named_after_file
 
 _RESULTS_PER_TABLE = 500_000
 
@@ -49,8 +49,7 @@ def is_py_irt(file: SourceFile) -> bool:
 
 
 def read_py_irt(file: SourceFile, options: ReadOptions) -> Dump:
-    notes = [] if options.benchmark else [named_after_file(file.stem)]
-    dump = Dump(notes=notes)
+    dump = Dump(notes=[] if options.benchmark else [named_after_file(file.stem)])
     dump.results = with_runs(_results(file, options), dump, options)
     return dump
 

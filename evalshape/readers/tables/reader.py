@@ -12,7 +12,7 @@ from evalshape.readers.source import SourceFile
 from evalshape.readers.tables import containers
 from evalshape.readers.tables.columns import Columns
 from evalshape.readers.tables.containers import Offer
-from evalshape.readers.tables.documents import ROOT, USUAL_PLACES
+from evalshape.readers.tables.documents import ABOUT_THE_RUN, ROOT, USUAL_PLACES
 from evalshape.readers.tables.facts import metadata_kind
 from evalshape.readers.tables.grid import Grid
 from evalshape.readers.tables.pyirt import is_py_irt, read_py_irt
@@ -36,11 +36,8 @@ def read_tables(
             "Save it as CSV, JSON Lines, Parquet or xlsx.",
         )
 
-    def open_peer(peer: SourceFile, like: ReadOptions) -> Grid:
-        return containers.grids_in(peer, container, like)[0]
-
     def as_table(grid: Grid) -> Table:
-        return Table(grid, unit, options, peers, open_peer)
+        return Table(grid, unit, options, peers)
 
     may_be_py_irt = options.reader == "table" and container == "json" and not options.records
     if options.sql:
@@ -98,7 +95,9 @@ def _promise(table: Table) -> tuple[bool, float]:
     if not table.readings:
         return False, -99
     best = table.readings[0]
-    return bool(best.question and set(best.lacks) <= {"model"} and best.weight > 0), best.weight
+    is_about_the_run = _place(table).partition(".")[0] in ABOUT_THE_RUN
+    wants_little = best.question and set(best.lacks) <= {"model"} and best.weight > 0
+    return bool(wants_little and not is_about_the_run), best.weight
 
 
 def _place(table: Table) -> str:

@@ -9,26 +9,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-UNKNOWN = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "nat",
-        "null",
-        "none",
-        "nil",
-        "<na>",
-        "#n/a",
-        "missing",
-        "unknown",
-    }
-    | {"tbd", "tba", "?", ".", "-", "--", "–", "—", "\\n", "skipped", "unscored", "pending"}
-)
+_UNKNOWN = r"na n/a n.a. nan nat null none nil <na> #n/a missing unknown tbd tba ? . - -- – — \n"
+UNKNOWN = frozenset({"", *_UNKNOWN.split(), "skipped", "unscored", "pending"})
 FAULTS = frozenset({"error", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
 """Unknown too, but the reason is worth keeping."""
+NO_VALUE = UNKNOWN | FAULTS
 _PASSES = (
     "true t yes y pass passed correct c right success solved resolved ok ✓ ✔ ✅ wahr vrai verdadero"
 )
@@ -71,7 +56,7 @@ class Score:
 def parse_score(text: str) -> Score | None:
     """None if the text is no score at all. No score has thousands, so a comma is a decimal mark."""
     text = folded(text)
-    if text in UNKNOWN or text in FAULTS:
+    if text in NO_VALUE:
         return Score(math.nan)
     if (verdict := VERDICTS.get(text.removesuffix("."))) is not None:
         return Score(verdict)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 from evalshape.errors import ReadError
 from evalshape.readers.base import Unit
@@ -14,9 +14,11 @@ from evalshape.readers.doubt import Change
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tables import evidence, paths, roles, vocabulary
 from evalshape.readers.tables.columns import Column, Columns
+from evalshape.readers.tables.containers import CONTAINERS, container_of, document_of, grids_in
 from evalshape.readers.tables.nesting import flattened
 from evalshape.readers.tables.spelling import clean_name
 from evalshape.readers.tags import tag_value
+from evalshape.readers.wording import named_after_file
 
 _METADATA_NAMES = ("metadata", "meta", "run_metadata", "config", "run_config", "args", "run_info")
 _OTHER_NAMES_FOR_A_BENCHMARK = roles.keys("env_id env environment task task_name")
@@ -30,10 +32,6 @@ class Naming:
     notes: list[str] = field(default_factory=list)
 
 
-def named_after_file(title: str) -> str:
-    return f"It names no benchmark, so it is {title!r}; --benchmark names another."
-
-
 def metadata_beside(file: SourceFile) -> SourceFile | None:
     stems = (f"{file.stem}.meta", f"{file.stem}_metadata", *_METADATA_NAMES)
     names = (
@@ -44,16 +42,10 @@ def metadata_beside(file: SourceFile) -> SourceFile | None:
 
 
 class Surroundings:
-    """`peers` differ from the file in one part of the path. `open_like` opens one of them."""
+    """`peers` differ from the file in one part of the path."""
 
-    def __init__(
-        self,
-        columns: Columns,
-        unit: Unit,
-        peers: Sequence[SourceFile] = (),
-        open_like: Callable[[SourceFile], Columns] | None = None,
-    ) -> None:
-        self._columns, self._unit, self._peers, self._open_like = columns, unit, peers, open_like
+    def __init__(self, columns: Columns, unit: Unit, peers: Sequence[SourceFile] = ()) -> None:
+        self._columns, self._unit, self._peers = columns, unit, peers
         self._parts = paths.parts_of(unit.file)
 
     @property
@@ -106,7 +98,10 @@ class Surroundings:
     @cached_property
     def _stated(self) -> dict[str, str]:
         """The model, the benchmark and the settings that the metadata file gives."""
-        document = _document(self._unit.context[0]) if self._unit.context else None
+        document = None
+        for file in self._unit.context[:1]:
+            with suppress(ReadError):
+                document = document_of(file, CONTAINERS[file.suffix])
         found: dict[str, tuple[float, str]] = {}
         for path, (value,) in flattened([document]) if isinstance(document, dict) else ():
             role, strength = roles.meaning(".".join(path))
@@ -176,10 +171,11 @@ class Surroundings:
 
     def _twin(self, level: int) -> str | None:
         """This part of the path of a peer that has the same questions."""
-        for peer in self._peers_at(level) if self._open_like else ():
-            assert self._open_like is not None
+        options = replace(self._columns.options, records=self._columns.grid.records)
+        container = container_of(self._unit.file) or "delimited"
+        for peer in self._peers_at(level):
             try:
-                other = self._open_like(peer)
+                other = Columns(grids_in(peer, container, options)[0], options)
             except ReadError:
                 continue
             if self._has_the_same_questions(other):
@@ -207,14 +203,3 @@ class Surroundings:
         return not paths.split_name(own)[1] and any(
             vocabulary.FAMILY.search(s.lower()) for s in shared
         )
-
-
-def _document(file: SourceFile) -> Any:
-    try:
-        if file.suffix == ".json":
-            return file.json()
-        from evalshape.readers.tables.yaml_documents import yaml_document
-
-        return yaml_document(file)
-    except ReadError:
-        return None

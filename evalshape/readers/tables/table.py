@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -39,7 +39,6 @@ class Table:
     unit: Unit
     options: ReadOptions
     peers: Sequence[SourceFile]
-    open_peer: Callable[[SourceFile, ReadOptions], Grid]
 
     @cached_property
     def columns(self) -> Columns:
@@ -47,13 +46,7 @@ class Table:
 
     @cached_property
     def surroundings(self) -> Surroundings:
-        options = replace(self.options, records=self.grid.records)
-        return Surroundings(
-            self.columns,
-            self.unit,
-            self.peers,
-            lambda peer: Columns(self.open_peer(peer, options), options),
-        )
+        return Surroundings(self.columns, self.unit, self.peers)
 
     @cached_property
     def readings(self) -> list[Reading]:

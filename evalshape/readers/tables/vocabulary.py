@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from evalshape.readers.tables.roles import SUMMARIES, key, without_unit
 
@@ -37,7 +37,7 @@ def _plain(name: str) -> str:
 
 
 def model_share(names: Sequence[str]) -> float:
-    return _share(_MODEL, names)
+    return _share(_MODEL.search, names)
 
 
 def is_versioned(name: str) -> bool:
@@ -60,25 +60,21 @@ def model_likeness(names: Sequence[str]) -> float:
         or benchmark_share(names) >= 0.3
     ):
         return -1
-    is_versions = sum(map(is_versioned, names[:500])) >= len(names[:500]) / 2
-    return 0.5 if is_versions and not are_numbered(names) else 0
+    return 0.5 if _share(is_versioned, names) >= 0.5 and not are_numbered(names) else 0
 
 
 def benchmark_share(names: Sequence[str]) -> float:
-    return _share(BENCHMARK, names)
+    return _share(BENCHMARK.search, names)
 
 
-def _share(pattern: re.Pattern[str], names: Sequence[str]) -> float:
-    return sum(bool(pattern.search(_plain(name))) for name in names[:500]) / max(
-        1, len(names[:500])
-    )
+def _share(has_trait: Callable[[str], object], names: Sequence[str]) -> float:
+    first = names[:500]
+    return sum(bool(has_trait(_plain(name))) for name in first) / max(1, len(first))
 
 
 def are_question_ids(names: Sequence[str]) -> bool:
     """Plain numbers, or numbers after a word such as q or item."""
-    return sum(bool(_QUESTION.fullmatch(_plain(name))) for name in names[:500]) > 0.7 * len(
-        names[:500]
-    )
+    return _share(_QUESTION.fullmatch, names) > 0.7
 
 
 def are_sentences(names: Sequence[str]) -> bool:

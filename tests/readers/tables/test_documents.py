@@ -160,6 +160,21 @@ def test_documents_with_other_numbers_are_side_files_and_a_folder_of_them_says_s
     assert "final_scores.json" in why_nothing_loads(folder, discovery.skipped).splitlines()[1]
 
 
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        {"page": 1},
+        {"page": 1, "pages": 1, "success": True},
+        {"page": 1, "meta": {"has_more": True}},
+        {"meta": {"has_more": False, "cached": True}},
+    ],
+)
+def test_the_flags_around_an_apis_rows_are_not_taken_for_results(read_content, envelope):
+    rows = [{"model": "a", "score": 0.5}, {"model": "b", "score": 0.6}]
+    loaded = read_content(json.dumps(envelope | {"data": rows}), "quiz.json")
+    assert (loaded.rows, loaded.stated) == ([], {("quiz", "a"): 0.5, ("quiz", "b"): 0.6})
+
+
 def test_a_summary_is_read_only_where_it_stands_alone(save, read_paths):
     assert read_paths(save({"summary.json": BOARD})).readers == ["leaderboard"]
     assert read_paths(save({"quiz.json": ROWS})).readers == ["long"]

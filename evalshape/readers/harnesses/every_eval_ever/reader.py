@@ -18,7 +18,7 @@ from evalshape.readers.harnesses.helm import names as helm_names
 from evalshape.readers.harnesses.inspect_ai.reader import input_hash
 from evalshape.readers.harnesses.lm_eval.samples import HASH_SCHEME
 from evalshape.readers.harnesses.shared.answers import answer_text, as_text, key_text
-from evalshape.readers.harnesses.shared.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.sniffing import first_keys, is_array, mentions, present
 from evalshape.readers.harnesses.shared.subjects import question_id, subject_tags
@@ -32,6 +32,7 @@ from evalshape.readers.harnesses.shared.values import (
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tags import Tags
+from evalshape.readers.wording import listing
 
 _AVERAGE = re.compile(r"(mean|average|avg|overall|total)([ _](score|win[ _]rate))?\W*", re.I)
 _FILE_PATH = re.compile(rb'"file_path"\s*:\s*"([^"\\]+\.jsonl)"')
@@ -235,7 +236,7 @@ class _Record:
         if left_out:
             self._book.note(
                 f"Left out, as averages of benchmarks or as not shares of questions: "
-                f"{listing(left_out)}."
+                f"{listing(dict.fromkeys(left_out))}."
             )
 
     def _is_mean(self, metric: str) -> bool:

@@ -131,5 +131,5 @@ class EvalArchive:
 
 @contextmanager
 def open_archive(file: SourceFile) -> Iterator[EvalArchive]:
-    with file.open() as stream:
-        yield EvalArchive(file, stream if stream.seekable() else io.BytesIO(file.read_bytes()))
+    with file.open_seekable() as stream:
+        yield EvalArchive(file, stream)

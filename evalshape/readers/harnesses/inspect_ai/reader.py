@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.collector import collector_paused
 from evalshape.readers.harnesses.inspect_ai.log import (
     Log,
     Metric,
@@ -19,12 +18,13 @@ from evalshape.readers.harnesses.inspect_ai.log import (
 )
 from evalshape.readers.harnesses.inspect_ai.settings import benchmark_name, run_tags
 from evalshape.readers.harnesses.shared.answers import answer_text, as_text, key_text
-from evalshape.readers.harnesses.shared.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.sniffing import has_keys, is_array, mentions
 from evalshape.readers.harnesses.shared.values import count, digest, finite, moment
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
+from evalshape.readers.wording import listing
 
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -49,7 +49,6 @@ class InspectReader:
         )
         return Unit(file) if file.suffix == ".eval" or is_json_log else None
 
-    @collector_paused()
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         log, book = load_log(unit.file), Gradebook(options)
         if not log.eval.task.strip() or not log.eval.model.strip():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -102,8 +101,8 @@ def _rows(file: SourceFile) -> Iterator[dict[str, Any]]:
     import pyarrow.parquet as pq
 
     try:
-        with file.open() as stream:
-            source = pq.ParquetFile(stream if stream.seekable() else io.BytesIO(file.read_bytes()))
+        with file.open_seekable() as stream:
+            source = pq.ParquetFile(stream)
             names = source.schema_arrow.names
             if not {"doc", "example"} & set(names):
                 raise file.error(

@@ -18,7 +18,7 @@ from evalshape.readers.harnesses.shared.answers import (
     key_text,
     option_names,
 )
-from evalshape.readers.harnesses.shared.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.sniffing import has_keys
 from evalshape.readers.harnesses.shared.subjects import is_other_set, question_id, subject_tags
@@ -31,6 +31,7 @@ from evalshape.readers.harnesses.shared.values import (
 )
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
+from evalshape.readers.wording import listing
 
 _DETAILS_NAME = re.compile(rf"details_(?P<task>.+)_(?P<time>{FILE_TIME})\.parquet")
 _TIME_AT_END = re.compile(rf"{FILE_TIME}$")

@@ -7,18 +7,18 @@ from collections import defaultdict
 
 from evalshape.errors import ReadError
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.collector import collector_paused
 from evalshape.readers.harnesses.lm_eval.records import SampleDecoder
 from evalshape.readers.harnesses.lm_eval.results import Results, state_scores
 from evalshape.readers.harnesses.lm_eval.samples import SamplesReader, first_document
 from evalshape.readers.harnesses.lm_eval.settings import Settings
 from evalshape.readers.harnesses.lm_eval.tasks import known_subject, subject_in_document
-from evalshape.readers.harnesses.shared.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sniffing import first_keys, has_keys, mentions
 from evalshape.readers.harnesses.shared.subjects import is_other_set
 from evalshape.readers.harnesses.shared.values import FILE_TIME, moment
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import HEAD_BYTES, SourceFile
+from evalshape.readers.wording import listing
 
 _LMMS_TIME = r"\d{8}_\d{6}"
 _SAMPLES_NAME = re.compile(rf"(?:{_LMMS_TIME}_)?samples_(?P<task>.+?)(?:_{FILE_TIME})?")
@@ -43,7 +43,6 @@ class LmEvalReader:
             return Unit(file, context=(results,), identity=file.stem)
         return Unit(file, identity=f"{file.folder.name}/{file.stem}")
 
-    @collector_paused()
     def read(self, unit: Unit, options: ReadOptions) -> Dump:
         book = Gradebook(options)
         is_whole_run = not _is_samples(unit.file)

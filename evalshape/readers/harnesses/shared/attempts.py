@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from evalshape.readers.base import RESULT_SCHEMA, TEXT_LIMIT
+from evalshape.readers.tables.arrays import constant
 from evalshape.readers.tags import without_secrets
 from evalshape.text import storable
 
@@ -151,7 +152,7 @@ class Attempts:
             columns["is_error"] = pa.array(is_error[attempts] & ~is_missing)
             columns["missing_reason"] = reasons.take(pa.array(attempts, mask=~is_missing))
             constants = {**names, "metric": metric}
-            columns |= {name: _constant(text, len(scores)) for name, text in constants.items()}
+            columns |= {name: constant(text, len(scores)) for name, text in constants.items()}
             ordered = {name: columns[name] for name in RESULT_SCHEMA.names if name in columns}
             tables.append(pa.table(ordered))
         return tables
@@ -184,7 +185,3 @@ def _text_column(texts: Sequence[str | None]) -> pa.Array:
         return pa.array(texts, pa.string())
     except UnicodeError:  # a model's answer can end in half a surrogate pair
         return pa.array([text and storable(text) for text in texts], pa.string())
-
-
-def _constant(text: str, n_rows: int) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(np.zeros(n_rows, np.int32), [text], safe=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -11,6 +11,7 @@ from evalshape.readers.base import Dump, QuestionFact, Run, tags_text
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.scales import SENTINELS, likely_scales
+from evalshape.readers.wording import guessed_by_harness, listing
 
 
 class Gradebook:
@@ -30,18 +31,12 @@ class Gradebook:
 
     def guess_benchmark(self, name: str, source: str) -> str:
         if not self.options.benchmark:
-            self.note(
-                f"The files name no benchmark, so it is {name!r}, after {source}; "
-                "--benchmark gives another name."
-            )
+            self.note(guessed_by_harness("benchmark", name, source))
         return name
 
     def guess_model(self, name: str, source: str) -> str:
         if not self.options.model:
-            self.note(
-                f"The files name no model, so it is {name!r}, after {source}; "
-                "--model gives another name."
-            )
+            self.note(guessed_by_harness("model", name, source))
         return name
 
     def dump(self) -> Dump:
@@ -91,9 +86,3 @@ class Gradebook:
                 return [replace(sheet.run(), metrics=(metric,), scale=scale, n_unscored=n_unscored)]
         self.note(f"{sheet.benchmark} has no score on [0, 1], so it is left out.")
         return []
-
-
-def listing(names: Iterable[str], limit: int = 8) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - limit} more" if len(distinct) > limit else ""
-    return ", ".join(map(repr, distinct[:limit])) + more

@@ -7,7 +7,7 @@ import re
 import msgspec
 
 from evalshape.readers.base import Dump, Unit
-from evalshape.readers.harnesses.shared.gradebook import Gradebook, listing
+from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sniffing import has_keys, is_array, mentions
 from evalshape.readers.harnesses.shared.submissions import folder_date
 from evalshape.readers.harnesses.shared.values import finite, half_last_digit, moment
@@ -16,6 +16,7 @@ from evalshape.readers.harnesses.swebench.reader import METRIC, Detail, Instance
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tags import Tags, without_nulls
+from evalshape.readers.wording import listing
 
 _DETAILS_BY_MODEL = re.compile(
     rb'\s*\{\s*"[^"]+"\s*:\s*\{\s*"[^"]+__[^"]+"\s*:\s*\{[^{}]*"resolved"'
@@ -117,4 +118,4 @@ def _read_boards(book: Gradebook, file: SourceFile, boards: list[Board]) -> None
             costs = {"cost": total or (each or 0) * (size or 0), "cost_per_question": each or 0}
             sheet.numbers = {name: cost for name, cost in costs.items() if cost > 0}
     if unscored:
-        book.note(f"Left out, as they have no score: {listing(unscored)}.")
+        book.note(f"Left out, as they have no score: {listing(dict.fromkeys(unscored))}.")

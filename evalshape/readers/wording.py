@@ -1,0 +1,24 @@
+"""Wording that the readers' notes and errors share."""
+
+import re
+from collections.abc import Iterable
+
+GUESSED_BENCHMARK = re.compile(r"names? no benchmark, so it is '([^']*)'")
+"""Finds the name in either of the notes on a guessed benchmark."""
+
+
+def named_after_file(title: str) -> str:
+    return f"It names no benchmark, so it is {title!r}; --benchmark names another."
+
+
+def guessed_by_harness(role: str, name: str, source: str) -> str:
+    return (
+        f"The files name no {role}, so it is {name!r}, after {source}; --{role} gives another name."
+    )
+
+
+def listing(names: Iterable[str], limit: int = 8) -> str:
+    """As `'a', 'b' and 3 more`."""
+    every = list(names)
+    more = f" and {len(every) - limit} more" if len(every) > limit else ""
+    return ", ".join(map(repr, every[:limit])) + more
