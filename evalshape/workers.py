@@ -43,18 +43,27 @@ class Workers:
             self._executor = self._connect_to_cluster(self._scheduler)
 
     def map(
-        self, function: Callable[..., Result], calls: Sequence[tuple[Any, ...]], *, is_heavy: bool
+        self,
+        function: Callable[..., Result],
+        calls: Sequence[tuple[Any, ...]],
+        *,
+        is_heavy: bool,
+        here: Callable[[int], Result] | None = None,
     ) -> Iterator[Result]:
-        """Results in the order of `calls`. Workers begin at once. The function may run twice."""
+        """Results in the order of `calls`. Workers begin at once. The function may run twice.
+
+        `here` is a quicker way for this process to make the call at a position.
+        """
+        here = here or (lambda at: function(*calls[at]))
         if not calls or not self.would_send(is_heavy and len(calls) > 1):
-            return (function(*arguments) for arguments in calls)
+            return map(here, range(len(calls)))
         if self._scheduler:
             return self._map_on_cluster(function, calls)
-        return self._map_on_local_cores(function, calls)
+        return _local_results(self._submit_to_local_cores(function, calls), here)
 
-    def _map_on_local_cores(
+    def _submit_to_local_cores(
         self, function: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
-    ) -> Iterator[Result]:
+    ) -> list[Any]:
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
@@ -67,8 +76,7 @@ class Workers:
             self._cleanup.callback(self._executor.shutdown)
             self._cleanup.callback(held_end.close)
         with _main_module_hidden():
-            futures = [self._executor.submit(function, *arguments) for arguments in calls]
-        return _local_results(futures, lambda at: function(*calls[at]))
+            return [self._executor.submit(function, *arguments) for arguments in calls]
 
     def _map_on_cluster(
         self, function: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
@@ -184,3 +192,5 @@ def _follow_parent(lifeline: Any) -> None:
 def collect_garbage_rarely() -> None:
     """The large libraries make millions of lasting objects, and collecting among them is slow."""
     gc.set_threshold(200_000, 20, 100)
+    # Nor need OpenBLAS's threads spin while they wait for work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from evalshape.build.analysis import Analysis, SuiteView, WarehouseView, all_analyses
+from evalshape.build.computing import (
+    OUTCOMES_KEPT,
+    OUTCOMES_KEPT_BY_WORKER,
+    LoadedBenchmarks,
+    Rows,
+    compute,
+    compute_on_worker,
+)
 from evalshape.build.sql_runner import among
 from evalshape.build.staleness import Staleness
-from evalshape.errors import TooLittleData
-from evalshape.settings import Settings
-from evalshape.sqltext import OFFLINE, literal
+from evalshape.sqltext import literal
 from evalshape.warehouse.benchmark import Benchmark
-from evalshape.warehouse.query import prefer_built_in
 from evalshape.workers import Workers
 
 if TYPE_CHECKING:
@@ -28,11 +32,8 @@ if TYPE_CHECKING:
 # A fit on at least this many outcomes waits until the pool has grown by this share.
 WAITING_OUTCOMES = 5_000_000
 WAITING_GROWTH = 0.10
-_CACHED_OUTCOMES = 100_000_000
 # A fit costs about this many outcomes' worth of work however small its benchmark is.
 _OUTCOMES_PER_FIT, _HEAVY_OUTCOMES = 50_000, 1_000_000
-
-Rows = Mapping[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class AnalysisRunner:
         self._draft, self._workers, self._fit = draft, workers, fit
         self._staleness = Staleness(draft)
         self._started: dict[str, _Work] = {}
-        self._cache: dict[str, Benchmark] = {}
+        self._loaded = LoadedBenchmarks(draft.connection, OUTCOMES_KEPT)
         self.forced: dict[str, Collection[str]] = {}
         """By analysis, the benchmarks to compute whether stale or not; none named means all."""
         self.computed: dict[str, list[str]] = {}
@@ -94,7 +95,8 @@ class AnalysisRunner:
 
     def benchmark_on(self, connection: duckdb.DuckDBPyConnection, name: str) -> Benchmark:
         """A benchmark on the published warehouse, with the matrix that this run loaded, if any."""
-        benchmark = self._cache.pop(name, None) or Benchmark(connection, name, self._draft.settings)
+        kept = self._loaded.kept.pop(name, None)
+        benchmark = kept or Benchmark(connection, name, self._draft.settings)
         benchmark.connection = connection
         return benchmark
 
@@ -129,15 +131,22 @@ class AnalysisRunner:
                 )
                 for name in units
             )
+        wanted = [(name, self._staleness.pools[name].n_outcomes, draft.settings) for name in units]
+
+        def compute_here(at: int) -> Rows:
+            return compute(analysis, self._loaded.get(*wanted[at]))
+
         if analysis.is_fit and units:
-            sizes = [self._staleness.pools[name].n_outcomes + _OUTCOMES_PER_FIT for name in units]
+            sizes = [n_outcomes + _OUTCOMES_PER_FIT for _, n_outcomes, _ in wanted]
             # Local processes pay only if the work divides, and large matrices must take turns.
             divides = sum(sizes) - max(sizes) >= _HEAVY_OUTCOMES
-            is_heavy = analysis.may_wait and divides and max(sizes) < _CACHED_OUTCOMES / 10
+            is_heavy = analysis.may_wait and divides and max(sizes) < OUTCOMES_KEPT_BY_WORKER
             if self._workers.would_send(is_heavy):
-                calls = [(analysis, name, draft.settings, self._snapshot) for name in units]
-                return self._workers.map(compute_on_worker, calls, is_heavy=is_heavy)
-        return (compute(analysis, self._benchmark(name)) for name in units)
+                calls = [(analysis, self._snapshot, *each) for each in wanted]
+                return self._workers.map(
+                    compute_on_worker, calls, is_heavy=is_heavy, here=compute_here
+                )
+        return map(compute_here, range(len(units)))
 
     @cached_property
     def _snapshot(self) -> Path:
@@ -146,15 +155,6 @@ class AnalysisRunner:
         fits = [each for each in all_analyses() if each.is_fit and each.scope == "benchmark"]
         self._draft.update(built_in[name].label for each in fits for name in each.inputs)
         return self._draft.snapshot()
-
-    def _benchmark(self, name: str) -> Benchmark:
-        """Matrices are kept for the next analysis, as far as memory allows."""
-        cache, pools = self._cache, self._staleness.pools
-        if name not in cache:
-            while cache and sum(pools[of].n_outcomes for of in (name, *cache)) > _CACHED_OUTCOMES:
-                cache.popitem()
-            cache[name] = Benchmark(self._draft.connection, name, self._draft.settings)
-        return cache[name]
 
     def _write_notices(self, analysis: Analysis, work: _Work, results: Mapping[str, Rows]) -> None:
         waiting = [
@@ -174,33 +174,6 @@ class AnalysisRunner:
             rows.assign(step=analysis.name),
             f"step = {literal(analysis.name)} AND (kind = 'earlier_fit' OR {where})",
         )
-
-
-def compute(analysis: Analysis, subject: Benchmark | WarehouseView) -> Rows:
-    # One BLAS thread: more would spin on these small products, and round differently by machine.
-    with _thread_pools().limit(limits=1):
-        try:
-            return analysis.compute(subject.common if isinstance(subject, Benchmark) else subject)
-        except TooLittleData as reason:
-            notice = {"kind": "too_little_data", "message": str(reason)}
-            return {"notices": pd.DataFrame([notice])}
-
-
-def compute_on_worker(analysis: Analysis, name: str, settings: Settings, snapshot: Path) -> Rows:
-    with _opened(snapshot).cursor() as connection:
-        return compute(analysis, Benchmark(prefer_built_in(connection), name, settings))
-
-
-@lru_cache(maxsize=1)
-def _opened(snapshot: Path) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(snapshot, read_only=True, config={**OFFLINE, "threads": 1})
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, which must be found too)
-
-    return ThreadpoolController()
 
 
 def _joined(analysis: Analysis, results: Mapping[str, Rows], table: str) -> pd.DataFrame:

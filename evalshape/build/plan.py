@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from evalshape.build.analysis import Analysis, all_analyses
@@ -28,11 +28,12 @@ class Plan:
         self.built_in = built_in_tables(frozenset(users))
         self.tables = {table.label: table for table in self.built_in.values()} | users
         self.displaced = sorted(users.keys() & self.built_in.keys())
+        self.inputs_of = cache(self._inputs_of)
 
     def analysis_of(self, table: Table) -> Analysis | None:
         return self._analyses.get(table.name) if table.layer == "computed" else None
 
-    def inputs_of(self, label: str) -> tuple[str, ...]:
+    def _inputs_of(self, label: str) -> tuple[str, ...]:
         table = self.tables[label]
         if table.layer == "user":
             return self._users_inputs(table)

@@ -182,21 +182,19 @@ def jsd(outputs: Array) -> Array:
 
 def _mean_of_nearest(distances: Array, scores: Array) -> Array:
     # Ties are common on pass/fail data, and all who tie count.
-    edge = np.sort(distances, axis=1)[:, :_N_NEIGHBOURS].max(axis=1, keepdims=True)
+    edge = np.sort(distances, axis=-1)[..., :_N_NEIGHBOURS][..., -1:]
     is_near = distances <= edge + 1e-4
-    return np.asarray(is_near @ scores / is_near.sum(axis=1))
+    return np.asarray(is_near @ scores / is_near.sum(axis=-1))
 
 
 def _useful_components(features: Array, scores: Array) -> int:
     """By leave-one-out. A forest ignores noisy components, but a distance drowns in them."""
     rows = np.arange(0, len(features), 1 + len(features) // 100)
-    errors: dict[int, float] = {}
-    for count in {min(2**power, features.shape[1]) for power in range(9)}:
-        kept = features[:, :count]
-        distances = (kept**2).sum(axis=1) - 2 * kept[rows] @ kept.T
-        distances[np.arange(len(rows)), rows] = np.inf
-        errors[count] = np.abs(_mean_of_nearest(distances, scores) - scores[rows]).mean()
-    return min(sorted(errors), key=errors.__getitem__)
+    counts = sorted({min(2**power, features.shape[1]) for power in range(9)})
+    parts = np.split(features, counts, axis=1)[:-1]
+    distances = np.cumsum([(part**2).sum(axis=1) - 2 * part[rows] @ part.T for part in parts], 0)
+    distances[:, np.arange(len(rows)), rows] = np.inf
+    return counts[np.abs(_mean_of_nearest(distances, scores) - scores[rows]).mean(axis=1).argmin()]
 
 
 def _offsets(outputs: Array, centre: Array) -> Array:

@@ -11,6 +11,7 @@ from evalshape.stats.condensing.process import Process
 from evalshape.stats.irt.solver import Array
 
 _LAST_RESORT = 1e-6
+_LEAST_ROOM = 200  # so that a backtest's rising sizes copy nothing
 
 
 class Greedy:
@@ -31,11 +32,12 @@ class Greedy:
 
     def first(self, size: int) -> Array:
         done, end = len(self.taken), self.n_asked + size
-        if end > done:
-            levels, _, width = self.factors.shape
-            room = np.empty((levels, end - done, width), np.float32)
-            self.factors = np.concatenate([self.factors, room], axis=1)
-            self.taken = np.append(self.taken, np.zeros(end - done, int))
+        levels, room, width = self.factors.shape
+        if end > room:
+            factors = np.empty((levels, max(end, _LEAST_ROOM), width), np.float32)
+            factors[:, :done] = self.factors[:, :done]
+            self.factors = factors
+        self.taken = np.append(self.taken, np.zeros(max(end - done, 0), int))
         for place in range(done, end):
             self._choose(place)
         return self.taken[self.n_asked : end]

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,10 @@ _LEARNING_SWEEPS = 8
 
 @dataclass(frozen=True)
 class Gaussians:
-    """A posterior for each row: (θ, −1) of a model, or (α, β) of a question."""
+    """A posterior for each row: (θ, −1) of a model, or (α, β) of a question.
+
+    The solver keeps both arrays in Fortran order, as numpy is slow along an axis of two.
+    """
 
     mean: Array
     covariance: Array
@@ -34,11 +38,16 @@ class Gaussians:
     def __getitem__(self, rows: Any) -> Gaussians:
         return Gaussians(self.mean[rows], self.covariance[rows])
 
-    def outer(self) -> Array:
-        return np.asarray(self.mean[:, :, None] * self.mean[:, None, :])
+    @cached_property
+    def moments(self) -> Array:
+        """By row, the lower triangle of the mean's outer product, then of the covariance."""
+        (i, j, _), mean = _triangle(self.mean.shape[1]), self.mean.T
+        return np.concatenate([mean[i] * mean[j], self.covariance.T[i, j]], dtype=np.float32).T
 
     def transformed(self, matrix: Array) -> Gaussians:
-        return Gaussians(self.mean @ matrix.T, matrix @ self.covariance @ matrix.T)
+        halfway = matrix @ self.covariance.T
+        covariance = (matrix @ halfway.reshape(len(matrix), -1)).reshape(halfway.shape)
+        return Gaussians((matrix @ self.mean.T).T, covariance.T)
 
 
 @dataclass(frozen=True)
@@ -67,14 +76,21 @@ class Cells:
 
 
 def sigmoid(logits: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
+    return _sigmoid_of_minus(np.array(-logits))
+
+
+def _sigmoid_of_minus(values: Array) -> Array:
+    """In place. It takes half the time of `tanh`, and a third of that of scipy's `expit`."""
+    with np.errstate(over="ignore"):
+        np.exp(values, out=values)
+    values += 1
+    return np.divide(1, values, out=values)
 
 
 def pass_probabilities(models: Gaussians, questions: Gaussians) -> Array:
     """P(pass) averaged over both posteriors."""
-    variance = _flat(models.outer() + models.covariance) @ _flat(questions.covariance).T
-    variance += _flat(models.covariance) @ _flat(questions.outer()).T
-    return sigmoid(models.mean @ questions.mean.T / np.sqrt(1 + np.pi / 8 * variance))
+    widening = models.moments @ _widening_by(questions)
+    return sigmoid(models.mean @ questions.mean.T / np.sqrt(widening))
 
 
 def solve(
@@ -117,32 +133,38 @@ def score_models(
     return models
 
 
-def _flat(matrices: Array) -> Array:
-    return matrices.reshape(len(matrices), matrices.shape[1] ** 2)
+@cache
+def _triangle(width: int) -> tuple[Array, Array, Array]:
+    """The rows and the columns of a lower triangle, and each cell's place among them."""
+    i, j = np.tril_indices(width)
+    places = np.empty((width, width), int)
+    places[i, j] = places[j, i] = range(len(i))
+    return i, j, places
+
+
+def _widening_by(questions: Gaussians) -> Array:
+    """A model's `moments` times this give 1 + π/8 × the variance of each of its logits."""
+    i, j, _ = _triangle(questions.mean.shape[1])
+    weights = np.where(i == j, np.float32(np.pi / 8), np.float32(np.pi / 4))[:, None]
+    outer, blur = questions.moments.T.reshape(2, len(i), -1) * weights
+    found = np.concatenate([blur, outer + blur])
+    found[len(i) - 1] += 1  # it meets the square of the model's −1
+    return found
 
 
 def _slopes(
     cells: Cells, models: Gaussians, questions: Gaussians
 ) -> Iterator[tuple[slice, Array, Array]]:
     """The expected log likelihood's slope and curvature in each cell's logit, block by block."""
-    upper = np.flatnonzero(np.tri(models.mean.shape[1]))
-    twice = np.pi / 8 * (2 - np.eye(models.mean.shape[1])).ravel()[upper]
-    left = [_flat(models.outer() + models.covariance), _flat(models.covariance)]
-    right = [_flat(questions.covariance), _flat(questions.outer())]
-    by_model = np.hstack([part[:, upper] * twice for part in left], dtype=np.float32)
-    by_question = np.vstack([part.T[upper] for part in right], dtype=np.float32)
-    half_abilities = (models.mean / 2).astype(np.float32)
+    by_question = _widening_by(questions)
+    opposites = -models.mean.astype(np.float32)
     parameters = np.ascontiguousarray(questions.mean.T, np.float32)
     for rows in cells.blocks():
-        widening = by_model[rows] @ by_question
-        widening += 1
+        widening = models.moments[rows] @ by_question
         np.sqrt(widening, out=widening)
-        chance = half_abilities[rows] @ parameters
+        chance = opposites[rows] @ parameters
         chance /= widening
-        np.tanh(chance, out=chance)
-        chance *= 0.5
-        chance += 0.5
-        curvature = 1 - chance
+        curvature = 1 - _sigmoid_of_minus(chance)
         curvature *= chance
         curvature /= widening
         slope = np.subtract(cells.scores[rows], chance, out=chance)
@@ -152,36 +174,35 @@ def _slopes(
         yield rows, slope, curvature
 
 
-def _moments(side: Gaussians) -> tuple[Array, Array]:
-    second = np.hstack([_flat(side.outer()), _flat(side.covariance)], dtype=np.float32)
-    return side.mean.astype(np.float32), second
-
-
 def _newton(
     own: Gaussians, sums: tuple[Array, Array], free: slice, pull: Array, prior: Array, limit: float
 ) -> Gaussians:
-    """One step in the `free` coordinates, given the prior's gradient and precision."""
-    width = own.mean.shape[1]
-    outer, blur = sums[1].reshape(-1, 2, width, width).swapaxes(0, 1)
-    gradient = (sums[0] - np.einsum("nij,nj->ni", blur, own.mean))[:, free] + pull
-    covariance = np.zeros_like(own.covariance)
-    covariance[:, free, free] = _invert((outer + blur)[:, free, free] + prior)
-    step = np.einsum("nij,nj->ni", covariance[:, free, free], gradient)
-    if own.covariance.any():
+    """One step in the `free` coordinates, given the prior's gradient and precision.
+
+    Here, and in `sums` and `pull`, the rows run along the last axis.
+    """
+    mean, before = own.mean.T.copy(), own.covariance.T
+    outer, blur = sums[1].reshape(2, len(sums[1]) // 2, -1)[:, _triangle(len(mean))[2][free]]
+    gradient = sums[0][free] - (blur * mean).sum(axis=1) + pull
+    covariance = np.zeros(before.shape)
+    covariance[free, free] = inverse = _invert((outer + blur)[:, free] + prior[:, :, None])
+    step = (inverse * gradient).sum(axis=1)
+    if before.any():
         # Undamped, the mean and the variance of a floor or a ceiling chase each other for ever.
-        covariance = (covariance + own.covariance) / 2
-    mean = own.mean.copy()
-    mean[:, free] += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / limit)
-    return Gaussians(mean, covariance)
+        covariance = (covariance + before) / 2
+    mean[free] += step / np.maximum(1, np.abs(step).max(axis=0) / limit)
+    return Gaussians(mean.T, covariance.T)
 
 
 def _invert(matrices: Array) -> Array:
-    if matrices.shape[1] == 1:
-        return np.asarray(1 / matrices)
-    if matrices.shape[1] == 2:
-        a, b, _, d = _flat(matrices).T
-        return np.asarray((np.array([d, -b, -b, a]) / (a * d - b * b)).T.reshape(-1, 2, 2))
-    return np.linalg.inv(matrices)
+    """Gauss-Jordan in place, on width × width × many. Positive definite ones need no pivoting."""
+    for k in range(len(matrices)):
+        column = matrices[:, k].copy()
+        matrices[:, k], matrices[k, k] = 0, 1
+        matrices[k] /= column[k]
+        column[k] = 0
+        matrices -= column[:, None] * matrices[k]
+    return matrices
 
 
 def _update_models(
@@ -192,12 +213,12 @@ def _update_models(
     variance: float,
     limit: float = _MAX_STEP,
 ) -> Gaussians:
-    first, second = _moments(questions)
-    sums = np.zeros(models.mean.shape), np.zeros((len(models.mean), second.shape[1]))
+    first, second = questions.mean.astype(np.float32), questions.moments
+    sums = np.zeros(models.mean.T.shape), np.zeros(models.moments.T.shape)
     for rows, slope, curvature in _slopes(cells, models, questions):
-        sums[0][rows], sums[1][rows] = slope @ first, curvature @ second
-    pull = (centre - models.mean[:, :-1]) / variance
-    return _newton(models, sums, slice(-1), pull, np.eye(pull.shape[1]) / variance, limit)
+        sums[0].T[rows], sums[1].T[rows] = slope @ first, curvature @ second
+    pull = (centre - models.mean[:, :-1]).T / variance
+    return _newton(models, sums, slice(-1), pull, np.eye(len(pull)) / variance, limit)
 
 
 def _update_questions(
@@ -208,7 +229,7 @@ def _update_questions(
     spread: Array,
     equal_slopes: bool,
 ) -> Gaussians:
-    first, second = _moments(models)
+    first, second = models.mean.astype(np.float32), models.moments
     slopes = np.zeros(questions.mean.T.shape)
     curvatures = np.zeros((second.shape[1], len(questions.mean)))
     for rows, slope, curvature in _slopes(cells, models, questions):
@@ -217,10 +238,11 @@ def _update_questions(
     # With equal slopes, only `_standardise` moves α, and it moves all of them together.
     free = slice(-1, None) if equal_slopes else slice(None)
     prior = np.linalg.inv(spread[free, free])
-    pull = (centre - questions.mean)[:, free] @ prior
-    return _newton(questions, (slopes.T, curvatures.T), free, pull, prior, _MAX_STEP)
+    pull = prior @ (centre - questions.mean).T[free]
+    return _newton(questions, (slopes, curvatures), free, pull, prior, _MAX_STEP)
 
 
+@cache
 def _fixed_prior(dims: int) -> tuple[Array, Array]:
     return np.eye(dims + 1)[0], np.diag([1.0, *[0.25] * (dims - 1), 4.0])
 
@@ -285,9 +307,9 @@ def _start(cells: Cells, dims: int, equal_slopes: bool) -> tuple[Gaussians, Gaus
         residuals -= general @ (general.T @ residuals)
         axes = leading_axes(residuals, dims - 1)
         abilities[:, 1 : 1 + axes.shape[1]] = axes * np.sqrt(n_models)
-    mean = np.zeros((n_questions, dims + 1))
+    mean = np.zeros((n_questions, dims + 1), order="F")
     mean[:, 0], mean[:, -1] = 1.0 if equal_slopes else 0.5, np.log((1 - shares) / shares)
-    covariance = np.zeros((n_questions, dims + 1, dims + 1))
+    covariance = np.zeros((n_questions, dims + 1, dims + 1), order="F")
     return _models_at(abilities, 0.01), Gaussians(mean, covariance)
 
 
