@@ -1,7 +1,5 @@
 """What the answers say of each question, the verdicts on them, and the list to review."""
 
-from typing import Any
-
 import pandas as pd
 
 from evalshape.assets.irt import fit_benchmark
@@ -21,13 +19,11 @@ SELECT question FROM pass_shares JOIN questions USING (benchmark, question)
 WHERE benchmark = $1 AND pool = 'all' AND region != 'thin' AND NOT is_stray
 QUALIFY pass_share <= 0.5 OR row_number() OVER (ORDER BY pass_share, question) <= 300
 """
-_HAS_ANSWERS = "SELECT 1 FROM staging.series WHERE benchmark = $1 AND has_answers LIMIT 1"
 _CHOICES = """
 SELECT question, max(len(probabilities)) FROM choice_probabilities WHERE benchmark = $1 GROUP BY 1
 """
-_HAS_FINDINGS = """
-SELECT 1 FROM answer_evidence WHERE benchmark = $1
-UNION ALL SELECT 1 FROM question_labels WHERE benchmark = $1 LIMIT 1
+_WITH_FINDINGS = """
+(SELECT benchmark FROM answer_evidence UNION SELECT benchmark FROM question_labels)
 """
 _FINDINGS = """
 SELECT question, likely_cause, evidence, n_models, pass_share, coalesce(is_sound, false) AS is_sound
@@ -41,27 +37,15 @@ ORDER BY position
 """
 
 
-def _rows(benchmark: Benchmark, query: str) -> list[Any]:
-    return benchmark.connection.execute(query, [benchmark.name]).fetchall()
-
-
-def _worth_reading(benchmark: Benchmark) -> list[str]:
-    if not _rows(benchmark, _HAS_ANSWERS):
-        return []
-    return [question for (question,) in _rows(benchmark, _WORTH_READING)]
-
-
 def _answer_evidence(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
-    if not (questions := _worth_reading(benchmark)):
+    if not (questions := [question for (question,) in benchmark.rows(_WORTH_READING)]):
         return {}
     groups = answer_groups(benchmark.connection, benchmark.name, questions)
-    causes = likely_causes(groups, pd.Series(dict(_rows(benchmark, _CHOICES)), dtype=float))
+    causes = likely_causes(groups, pd.Series(dict(benchmark.rows(_CHOICES)), dtype=float))
     return {"answer_evidence": causes.assign(position=range(1, len(causes) + 1)).reset_index()}
 
 
 def _question_labels(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
-    if not _rows(benchmark, "SELECT 1 FROM staging.labels WHERE benchmark = $1 LIMIT 1"):
-        return {}
     query = "SELECT * EXCLUDE (benchmark) FROM staging.labels WHERE benchmark = $1"
     labels = benchmark.connection.execute(query, [benchmark.name]).df()
     now = content_digests(benchmark.connection, benchmark.name, list(labels["question"]))
@@ -73,7 +57,7 @@ def _question_labels(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
 def _listed(benchmark: Benchmark, trends: pd.DataFrame, fdr: float = 0.05) -> pd.DataFrame:
     """The questions that `trends` or the answers put in doubt, but for those labelled sound."""
     listed = list_questions(trends, fdr)
-    if not _rows(benchmark, _HAS_FINDINGS):
+    if not benchmark.rows(f"FROM {_WITH_FINDINGS} WHERE benchmark = $1"):
         return listed.assign(likely_cause=None)
     found = benchmark.connection.execute(_FINDINGS, [benchmark.name]).df().set_index("question")
     return with_causes(listed, trends, found).drop(found.index[found["is_sound"]], errors="ignore")
@@ -84,7 +68,7 @@ def review_afresh(benchmark: Benchmark, fdr: float) -> pd.DataFrame:
     try:
         trends = question_trends(*fit_benchmark(benchmark), benchmark.models["base_model"])
     except TooLittleData:
-        if not _worth_reading(benchmark):
+        if benchmark.table("answer_evidence").empty:
             raise
         trends = benchmark.table("question_trends").set_index("question")[:0]
     return _listed(benchmark, trends, fdr)
@@ -119,17 +103,20 @@ ANALYSES = [
         ("answer_evidence",),
         _answer_evidence,
         reads=("all_attempts", "pass_shares", "choice_probabilities"),
+        only_for="staging.series WHERE has_answers",
     ),
     Analysis(
         "question_labels",
         ("question_labels",),
         _question_labels,
         reads=("labels", "all_attempts", "question_facts"),
+        only_for="staging.labels",
     ),
     Analysis(
         "review",
         ("review_list", "review_ranking"),
         _review,
         reads=("question_trends", "answer_evidence", "question_labels", "pass_shares"),
+        only_for=f"question_trends UNION {_WITH_FINDINGS}",
     ),
 ]

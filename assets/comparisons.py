@@ -31,10 +31,10 @@ def _comparisons(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
     values, confidence = frame.to_numpy(), Confidence()
     clusters = Clusters.of(benchmark.questions["cluster"], frame.columns)
     # Complete models first, best first; ties stay in the order of their names.
-    models = benchmark.models.loc[frame.index].round({"score": 10})
-    models = models.sort_values(["is_complete", "score"], ascending=False, kind="stable")
-    order = frame.index.get_indexer(models.index)
-    score = models.loc[models["is_complete"], "score"]
+    models = benchmark.models[["is_complete", "score"]].reindex(frame.index)
+    is_complete, score = models["is_complete"].to_numpy(), models["score"].round(10)
+    order = np.lexsort((-score.to_numpy(), ~is_complete))
+    names, score = frame.index[order], score.iloc[order[: is_complete.sum()]]
     n_pairs = len(order) * (len(order) - 1) // 2
     if not n_pairs:
         return {}
@@ -48,13 +48,11 @@ def _comparisons(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
         pairs = differences(values, order[a], order[b], clusters)
     else:
         pairs, a, b = leading_and_near_pairs(values, order, clusters)
-    table = pair_table(
-        pairs, models.index[a], models.index[b], confidence, None if is_exact else n_pairs
-    )
+    table = pair_table(pairs, names[a], names[b], confidence, None if is_exact else n_pairs)
     is_stored = is_leading_or_near(a, b) | (len(order) <= _MOST_MODELS_STORED)
-    tables = {
-        "comparisons": table[is_stored & (table["n_questions"] > 1)].assign(is_exact=is_exact)
-    }
+    is_stored &= pairs["n_questions"] > 1
+    table["is_exact"] = is_exact
+    tables = {"comparisons": table if is_stored.all() else table[is_stored]}
     if len(score) < 2:
         return tables
     if is_exact:

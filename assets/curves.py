@@ -82,5 +82,6 @@ ANALYSES = [
         _curves,
         reads=("model_tags", *READS),
         on_scores_alone=True,
+        only_for="model_tags",
     )
 ]

@@ -1,7 +1,8 @@
 """Scores under each weighting rule, and the frontier against each number known of the models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,9 @@ from evalshape.warehouse.benchmark import Benchmark
 
 _MOST_AXES = 8
 _MOST_MODELS_FOR_ALL_DOMINANCE = 200
+_NUMBERS = """
+SELECT name, list(model), list(value) FROM model_numbers WHERE benchmark = $1 GROUP BY 1 ORDER BY 1
+"""
 
 
 def rules_of(benchmark: Benchmark) -> dict[str, Callable[[], Floats]]:
@@ -42,17 +46,21 @@ def rules_of(benchmark: Benchmark) -> dict[str, Callable[[], Floats]]:
 
 def axes_of(benchmark: Benchmark) -> pd.DataFrame:
     """By model: every number known of any, cost and latency first."""
-    if benchmark.models.empty:
-        own = benchmark.table("reported_scores").set_index("model")[["cost"]]
-        numbers = benchmark.table("model_numbers").pivot(
-            index="model", columns="name", values="value"
-        )
-    else:
-        own, numbers = benchmark.models[["cost", "latency"]], benchmark.model_numbers
-    columns = {name: own[name] for name in own if own[name].notna().any()}
-    columns |= {name: numbers[name] for name in numbers if name not in columns}
-    axes = pd.DataFrame(columns, index=own.index, dtype=np.float64)
-    return axes.where(np.isfinite(axes)).dropna(axis=1, how="all")
+    own = benchmark.models
+    if own.empty:
+        own = benchmark.table("reported_scores").set_index("model")
+    columns = {
+        name: own[name].to_numpy(np.float64)
+        for name in ("cost", "latency")
+        if name in own and own[name].notna().any()
+    }
+    for name, models, values in benchmark.rows(_NUMBERS):
+        if name not in columns:
+            columns[name] = pd.Series(values, models, np.float64).reindex(own.index).to_numpy()
+    finite = {name: np.where(np.isfinite(each), each, np.nan) for name, each in columns.items()}
+    return pd.DataFrame(
+        {name: each for name, each in finite.items() if not np.isnan(each).all()}, own.index
+    )
 
 
 def rule_tables(benchmark: Benchmark, weights: dict[str, Floats]) -> dict[str, pd.DataFrame]:
@@ -62,8 +70,11 @@ def rule_tables(benchmark: Benchmark, weights: dict[str, Floats]) -> dict[str, p
     parts, models = [], []
     for block in benchmark.blocks():
         parts.append(weighted_errors(block.scores.to_numpy(), matrix, clusters))
-        models += block.scores.index.tolist()
-    errors, is_ranked = joined(parts), benchmark.models["is_complete"].loc[models]
+        models.append(block.scores.index)
+    errors, is_ranked = (
+        joined(parts),
+        benchmark.models["is_complete"].reindex(models[0].append(models[1:])),
+    )
     return {rule: rule_table(errors, column, is_ranked) for column, rule in enumerate(weights)}
 
 
@@ -73,7 +84,7 @@ def reported_table(benchmark: Benchmark) -> pd.DataFrame:
     return reported[["score", "sem"]].assign(
         unclustered_sem=np.nan,
         effective_size=reported["n_questions"].astype(np.float64),
-        rank=ranks(reported["score"][reported["is_complete"]]),
+        rank=ranks(reported["score"], reported["is_complete"]),
         rank_shift=0,
     )
 
@@ -113,9 +124,8 @@ def _frontiers(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
         tables = rule_tables(benchmark, weights)
         resampled = resampled_tables(benchmark, axes, weights)
     frontiers, beaten = {}, {}
-    signed = signed_axes(axes, maximized(axes))
     for axis in axes:
-        own = signed[[axis]]
+        own = signed_axes(axes[[axis]], maximized(axes))
         for rule, table in tables.items():
             score = table["score"].where(table["rank"].notna())
             standing = standings(score, own, resampled.get(rule))
@@ -125,20 +135,24 @@ def _frontiers(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
                 beaten[rule, axis] = dominance(score, own).set_index("model")
             else:
                 beaten[rule, axis] = standing[["dominated_by"]].dropna()
-    weighted = pd.concat(tables, names=["rule", "model"])
-    found = (
-        {"notices": pd.DataFrame({"kind": "bad_weights", "message": problems})} if problems else {}
-    )
+            if axis == "cost":
+                on_frontier = standing["on_frontier"].astype("boolean")
+                tables[rule] = table.assign(cost=axes["cost"], on_frontier=on_frontier)
+    found = {"weighted_scores": _under(tables, "rule")}
+    if problems:
+        found["notices"] = pd.DataFrame({"kind": "bad_weights", "message": problems})
     if frontiers:
-        names = ["rule", "axis", "model"]
-        found["frontiers"] = pd.concat(frontiers, names=names).reset_index()
-        found["dominance"] = pd.concat(beaten, names=names).reset_index()
-    weighted["cost"], weighted["on_frontier"] = np.nan, pd.array([None] * len(weighted), "boolean")
-    if "cost" in axes:
-        weighted["cost"] = axes["cost"].reindex(weighted.index.get_level_values("model")).to_numpy()
-        on_frontier = pd.concat({rule: frontiers[rule, "cost"]["on_frontier"] for rule in tables})
-        weighted["on_frontier"] = on_frontier.astype("boolean").reindex(weighted.index)
-    return found | {"weighted_scores": weighted.reset_index()}
+        found["frontiers"] = _under(frontiers, "rule", "axis")
+        found["dominance"] = _under(beaten, "rule", "axis")
+    return found
+
+
+def _under(tables: Mapping[Any, pd.DataFrame], *keys: str) -> pd.DataFrame:
+    """Tables by model, one under another, with their keys as columns."""
+    table = pd.concat(tables.values()).rename_axis("model").reset_index()
+    labels = np.reshape(list(tables), (len(tables), -1)).repeat([*map(len, tables.values())], 0)
+    table[list(keys)] = labels
+    return table
 
 
 ANALYSES = [

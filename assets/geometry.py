@@ -12,16 +12,18 @@ from evalshape.stats.shape.geometry import region_sizes
 if TYPE_CHECKING:
     from evalshape.warehouse.benchmark import Benchmark
 
+_REGIONS = """
+SELECT pool, if(is_stray, 'stray', region), count(*)
+FROM pass_shares JOIN questions USING (benchmark, question) WHERE benchmark = $1 GROUP BY ALL
+"""
+
 
 def _geometry(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
-    whole = benchmark.whole
-    shares = whole.table("pass_shares")
-    is_stray = whole.questions["is_stray"].reindex(shares["question"]).to_numpy(bool)
-    rows = []
-    for pool, members in whole.pools.items():
-        is_own = (shares["pool"] == pool).to_numpy()
-        n_stray = int((is_own & is_stray).sum())
-        row = region_sizes(shares["region"].mask(is_stray, "thin").to_numpy()[is_own], n_stray)
+    found, rows = benchmark.rows(_REGIONS), []
+    for pool, members in benchmark.whole.pools.items():
+        counts = {region: count for of, region, count in found if of == pool}
+        n_stray = counts.pop("stray", 0)
+        row = region_sizes(counts | {"thin": counts.get("thin", 0) + n_stray}, n_stray)
         rows.append({"pool": pool, "n_models": len(members), "n_stray": n_stray, **row})
     return {"geometry": pd.DataFrame(rows)}
 

@@ -81,6 +81,8 @@ def _bunching(top: pd.Series, n_questions: float) -> dict[str, Any]:
 
 def _rise(dated: pd.DataFrame, best: float, benchmark: Benchmark) -> dict[str, Any]:
     """Counted back from the newest result, not from today: silence is no sign of a plateau."""
+    if dated.empty:
+        return {}
     ranked = dated[dated["is_complete"].astype(bool)]
     since = ranked["date"].max() - pd.Timedelta(days=benchmark.settings.flags.plateau_days)
     earlier = ranked.loc[ranked["date"] <= since, "score"].round(12)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalshape.build.analysis import Analysis
 from evalshape.rules import MIN_MODELS, TOP_MODELS
-from evalshape.stats.frames import is_pass_fail
+from evalshape.stats.frames import has_missing, is_pass_fail
 from evalshape.stats.shape.bounds import score_bounds
 from evalshape.warehouse.benchmark import Benchmark
 
@@ -22,14 +22,13 @@ def _score_bounds(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
 def _from_outcomes(benchmark: Benchmark) -> list[dict[str, Any]]:
     rows = []
     for pool, members in benchmark.pools.items():
-        models = benchmark.models.loc[members]
-        if (models["n_questions"] < len(benchmark.questions)).any():
-            continue
         frame = benchmark.outcomes.scores
-        if is_pass_fail((frame if len(members) == len(frame) else frame.loc[members]).to_numpy()):
-            rows.append(
-                {"pool": pool, "basis": "outcomes", **asdict(score_bounds(models["score"]))}
-            )
+        if ((found := frame.index.get_indexer(members)) < 0).any():
+            continue  # a partial model of a sparse benchmark
+        values = frame.to_numpy() if len(members) == len(frame) else frame.to_numpy()[found]
+        if not has_missing(values) and is_pass_fail(values):
+            bounds = score_bounds(values.mean(axis=1, dtype=float))
+            rows.append({"pool": pool, "basis": "outcomes", **asdict(bounds)})
     return rows
 
 

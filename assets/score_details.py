@@ -78,5 +78,6 @@ ANALYSES = [
         ("probability_scores",),
         _probability_scores,
         reads=("choice_probabilities",),
+        only_for="choice_probabilities",
     ),
 ]

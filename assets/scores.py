@@ -49,12 +49,15 @@ def _error_bars(benchmark: Benchmark) -> pd.DataFrame:
 
 
 def _standing(models: pd.DataFrame, common: pd.DataFrame) -> pd.DataFrame:
-    ranked = common[common["is_complete"]]
-    rank = worst_rank = ranks(ranked["score"])
-    if ranked["n_missing"].any():
-        n_asked = ranked["n_questions"] + ranked["n_missing"]
-        worst_rank = ranks(ranked["score"] * ranked["n_questions"] / n_asked)
-    return models[["is_complete", "n_missing"]].assign(rank=rank, rank_if_missing_fail=worst_rank)
+    score, n_scored, n_missing, is_complete = (
+        common[name].to_numpy() for name in ("score", "n_questions", "n_missing", "is_complete")
+    )
+    at_worst = score * (n_scored / (n_scored + n_missing))
+    found = {
+        "rank": ranks(score, is_complete),
+        "rank_if_missing_fail": ranks(at_worst, is_complete),
+    }
+    return models[["is_complete", "n_missing"]].join(pd.DataFrame(found, common.index))
 
 
 def _parts(benchmark: Benchmark, *, has_whole: bool) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ import pandas as pd
 from evalshape.build.analysis import Analysis
 from evalshape.errors import TooLittleData
 from evalshape.rules import MIN_MODELS
+from evalshape.stats.frames import stacked
 from evalshape.stats.shape.shapes import pool_shape
 from evalshape.warehouse.benchmark import Benchmark
 
@@ -22,30 +23,31 @@ _TABLE_OF = {
 
 
 def _shapes(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
-    summaries, parts = [], defaultdict(list)
+    summaries, parts, skills = [], defaultdict(list), benchmark.questions["skill"]
     for pool, members in benchmark.pools.items():
         if len(members) < MIN_MODELS:
             continue
         try:
-            found = pool_shape(partial(_frames, benchmark, members), benchmark.questions["skill"])
+            figures, tables = pool_shape(partial(_frames, benchmark, members), skills)
         except TooLittleData:
             continue
-        fields = dict(vars(found))
-        for field, table in _TABLE_OF.items():
-            if len(rows := fields.pop(field)):
-                parts[table].append(rows.assign(pool=pool))
-        summaries.append({"pool": pool, **fields})
-    tables = {table: pd.concat(frames, ignore_index=True) for table, frames in parts.items()}
-    return tables | {"shapes": pd.DataFrame(summaries)} if summaries else {}
+        for name, columns in tables.items():
+            if len(next(iter(columns.values()))):
+                parts[_TABLE_OF[name]].append(columns | {"pool": pool})
+        summaries.append(figures | {"pool": pool})
+    return {table: stacked(own) for table, own in parts.items()} | {
+        "shapes": pd.DataFrame(summaries)
+    }
 
 
 def _frames(benchmark: Benchmark, members: list[str]) -> Iterator[pd.DataFrame]:
-    n_left, names = len(members), pd.Index(members)
+    left = set(members)
     for block in benchmark.blocks():
-        is_member = names.get_indexer(block.scores.index) >= 0
-        yield block.scores if is_member.all() else block.scores.loc[is_member]
-        n_left -= is_member.sum()
-        if not n_left:
+        names = block.scores.index.tolist()
+        rows = [row for row, name in enumerate(names) if name in left]
+        yield block.scores if len(rows) == len(names) else block.scores.take(rows)
+        left.difference_update(names)
+        if not left:
             return
 
 

@@ -50,7 +50,7 @@ def _suite_scores(suite: SuiteView) -> dict[str, pd.DataFrame]:
         }
     )
     table["is_complete"] = table["score"].notna() & ~is_partial.any(axis=1)
-    table["rank"] = ranks(table["score"].where(table["is_complete"]))
+    table["rank"] = ranks(table["score"], table["is_complete"])
     notices = [("incomplete_suite", f"{lack} So no model has a score. {remedy}")] if absent else []
     score = table.loc[table["is_complete"], "score"]
     if len(score) > _MOST_MODELS_TESTED:

@@ -42,6 +42,8 @@ class Analysis:
     scope: Scope = "benchmark"
     on_scores_alone: bool = False
     """Also computed for benchmarks that have only reported scores."""
+    only_for: str = "benchmarks"
+    """The SQL after a FROM. A benchmark that has no row there is spared the work."""
     is_fit: bool = False
     """Skipped by `--no-fit`, and sent to a worker when there are workers."""
     may_wait: bool = False

@@ -55,12 +55,19 @@ class Staleness:
         """By unit, a digest of all that the analysis reads for it."""
         built_in, settings = self._draft.plan.built_in, self._draft.settings
         labels = [built_in[name].label for name in analysis.inputs]
+        self._draft.update([built_in["benchmarks"].label])
         if analysis.scope == "benchmark":
             digests = [self._rows_of(label) for label in labels if not self._is_incremental(label)]
+            wanted = self._draft.column(
+                "SELECT benchmark FROM benchmarks"
+                f" WHERE benchmark IN (SELECT benchmark FROM {analysis.only_for})"
+                f" AND ({analysis.on_scores_alone} OR NOT is_score_only) ORDER BY benchmark"
+            )
             return {
-                name: _digest(own, [(rows.get(name), rows.get(None)) for rows in digests])
-                for name, own in self._benchmarks.items()
-                if analysis.on_scores_alone or name not in self._score_only
+                name: _digest(
+                    self._benchmarks[name], [(rows.get(name), rows.get(None)) for rows in digests]
+                )
+                for name in wanted
             }
         if analysis.scope == "suite" and not settings.suites:
             return {}
@@ -127,16 +134,11 @@ class Staleness:
 
     @cached_property
     def _benchmarks(self) -> dict[str, str]:
-        self._draft.update([self._draft.plan.built_in["benchmarks"].label])
         query = (
             "SELECT benchmark, fingerprint FROM staging.fingerprints"
             " SEMI JOIN benchmarks USING (benchmark) ORDER BY benchmark"
         )
         return dict(self._connection.execute(query).fetchall())
-
-    @cached_property
-    def _score_only(self) -> set[str]:
-        return set(self._draft.column("SELECT benchmark FROM benchmarks WHERE is_score_only"))
 
     def _is_incremental(self, label: str) -> bool:
         """Whether its rows for a benchmark change only with that benchmark's fingerprint."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -45,6 +45,20 @@ def as_scores(frame: pd.DataFrame, column: str = "question") -> Floats:
             " Divide percentages by 100, and use NaN for a missing result."
         )
     return values
+
+
+def stacked(parts: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """One frame from several sets of the same columns. A single value fills its part's rows."""
+    sizes = [next((len(each) for each in part.values() if np.ndim(each)), 1) for part in parts]
+    return pd.DataFrame(
+        {
+            name: np.concatenate(
+                [np.full(n, part[name]) for part, n in zip(parts, sizes, strict=True)]
+            )
+            for name in (parts[0] if parts else ())
+        },
+        copy=False,
+    )
 
 
 def row_blocks(values: NDArray[Any]) -> Iterator[slice]:
@@ -109,6 +123,8 @@ def aligned(given: Any, labels: pd.Index, name: str, kind: str = "question") -> 
     if isinstance(given, Mapping):
         given = pd.Series(list(given.values()), index=pd.Index(list(given), tupleize_cols=False))
     if isinstance(given, pd.Series):
+        if given.index is labels:
+            return given
         if not given.index.is_unique:
             repeated = given.index[given.index.duplicated()].tolist()[0]
             raise InputError(f"`{name}` names the {kind} {repeated!r} twice. Keep one.")

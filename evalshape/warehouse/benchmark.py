@@ -80,6 +80,10 @@ class Benchmark:
             f"SELECT * EXCLUDE (benchmark) FROM {quote(table)} WHERE benchmark = $1 ORDER BY ALL"
         )
 
+    def rows(self, query: str) -> list[Any]:
+        """Of a query in which $1 is this benchmark's name."""
+        return self.connection.execute(query, [self.name]).fetchall()
+
     @cached_property
     def models(self) -> pd.DataFrame:
         """By model, sorted: its row of the table `models`, less `path` and `arrived_at`."""
@@ -87,12 +91,6 @@ class Benchmark:
             "SELECT * EXCLUDE (benchmark, path, arrived_at)"
             " FROM models WHERE benchmark = $1 ORDER BY model"
         ).set_index("model")
-
-    @cached_property
-    def model_numbers(self) -> pd.DataFrame:
-        """Indexed like `models`: a column for each number known of any model, NaN if unknown."""
-        numbers = self.table("model_numbers").pivot(index="model", columns="name", values="value")
-        return numbers.reindex(self.models.index)
 
     @cached_property
     def questions(self) -> pd.DataFrame:
@@ -105,8 +103,12 @@ class Benchmark:
     @cached_property
     def pools(self) -> dict[str, list[str]]:
         """The members of each pool that has any."""
-        members = self.table("pool_members")
-        return {str(pool): list(rows["model"]) for pool, rows in members.groupby("pool")}
+        return dict(
+            self.rows(
+                "SELECT pool, list(model ORDER BY model) FROM pool_members"
+                " WHERE benchmark = $1 GROUP BY pool ORDER BY pool"
+            )
+        )
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -120,43 +122,37 @@ class Benchmark:
     def complete(self) -> pd.DataFrame:
         """The scores of the complete models: the ones that are ranked and fitted."""
         scores = self.outcomes.scores
-        is_complete = self.models["is_complete"].reindex(scores.index).to_numpy()
-        return scores if is_complete.all() else scores.loc[is_complete]
+        is_complete = self.models["is_complete"]
+        return scores if is_complete.all() else scores.loc[is_complete[scores.index].to_numpy()]
 
     def blocks(self) -> Iterator[Outcomes]:
         """Every model once, in blocks that fit in memory however sparse the benchmark is."""
         if len(self.outcomes.scores):
             yield self.outcomes
-        rest = self.models.index.difference(self.outcomes.scores.index)
-        step = max(1, LARGE_CELLS // len(self.questions))
-        for start in range(0, len(rest), step):
-            yield self.outcomes_of(rest[start : start + step])
+        yield from map(self.outcomes_of, self._other_models(len(self.questions)))
 
     def blocks_on(self, questions: pd.Index) -> Iterator[pd.DataFrame]:
         """Every model's scores on some questions. A sparse benchmark's others are not loaded."""
         if len(self.outcomes.scores):
             yield self.outcomes.scores[questions]
-        rest = self.models.index.difference(self.outcomes.scores.index)
-        step = max(1, LARGE_CELLS // len(questions))
-        for start in range(0, len(rest), step):
-            models = rest[start : start + step]
+        for models in self._other_models(len(questions)):
             scores = np.full((len(models), len(questions)), np.nan)
             self._fill({"score": scores}, models, questions)
             yield pd.DataFrame(scores, models, questions, copy=False)
 
     def outcomes_of(self, models: Any) -> Outcomes:
         """The results of the models with these names or selectors, on all of the questions."""
-        index, columns = pd.Index(models, name="model").unique(), self.questions.index
-        if (self.models.index.get_indexer(index) < 0).any():
-            index = index.map(self.model_named).unique()
+        index, columns = models, self.questions.index
+        if index is not self.models.index:
+            index = pd.Index([*map(self.model_named, models)], name="model").unique()
         shape = (len(index), len(columns))
         dtype = np.float32 if shape[0] * shape[1] > LARGE_CELLS else np.float64
         arrays = {"score": np.full(shape, np.nan, dtype)}
-        if self._has_repeats:
+        if (self.models["n_attempts"].to_numpy() > self.models["n_questions"].to_numpy()).any():
             arrays["n_attempts"] = np.zeros(shape, np.int32)
             arrays["within_variance"] = np.full(shape, np.nan, dtype)
         if len(index):
-            self._fill(arrays, index)
+            self._fill(arrays, index, columns)
         frames = {
             name: pd.DataFrame(array, index=index, columns=columns, copy=False)
             for name, array in arrays.items()
@@ -171,19 +167,18 @@ class Benchmark:
     def _without_strays(self) -> Benchmark | None:
         return _WithoutStrays(self) if self.models["n_stray_questions"].any() else None
 
-    @cached_property
-    def _has_repeats(self) -> bool:
-        query = "SELECT 1 FROM models WHERE benchmark = $1 AND n_attempts > n_questions LIMIT 1"
-        return self.connection.execute(query, [self.name]).fetchone() is not None
+    def _other_models(self, n_questions: int) -> Iterator[pd.Index]:
+        """Those that `outcomes` leaves out, as many at a time as fit in memory."""
+        if len(self.outcomes.scores) < len(self.models):
+            rest = self.models.index.difference(self.outcomes.scores.index)
+            step = max(1, LARGE_CELLS // n_questions)
+            yield from (rest[start : start + step] for start in range(0, len(rest), step))
 
-    def _fill(
-        self, arrays: dict[str, NDArray[Any]], models: pd.Index, some: pd.Index | None = None
-    ) -> None:
-        """The arrays have a column for each question, or for each of `some`."""
-        first_model, row_of = _positions(self._model_keys, models)
-        (first_question, column_of), among = self._question_positions, "true"
-        if some is not None:
-            first_question, column_of = _positions(self._keys("question"), some)
+    def _fill(self, arrays: dict[str, NDArray[Any]], models: pd.Index, questions: pd.Index) -> None:
+        first_model, row_of = _positions(self._keys["model"], models)
+        first_question, column_of = _positions(self._keys["question"], questions)
+        among = "true"
+        if len(questions) < len(self.whole.questions):
             keys = (first_question + np.flatnonzero(column_of >= 0)).tolist()
             among = f"question_key IN (SELECT unnest({keys}))"
         batches = self.connection.sql(
@@ -202,16 +197,9 @@ class Benchmark:
                 array.reshape(-1)[cells[wanted]] = values[wanted]
 
     @cached_property
-    def _model_keys(self) -> pd.Series:
-        return self._keys("model")
-
-    @cached_property
-    def _question_positions(self) -> tuple[int, NDArray[np.int64]]:
-        return _positions(self._keys("question"), self.questions.index)
-
-    def _keys(self, kind: str) -> pd.Series:
-        query = f"SELECT {kind}, {kind}_key FROM staging.{kind}_keys WHERE benchmark = $1"
-        return self._select(query).set_index(kind)[f"{kind}_key"]
+    def _keys(self) -> dict[str, dict[str, int]]:
+        query = "SELECT {0}, {0}_key FROM staging.{0}_keys WHERE benchmark = $1"
+        return {kind: dict(self.rows(query.format(kind))) for kind in ("model", "question")}
 
     def _select(self, query: str) -> pd.DataFrame:
         return self.connection.execute(query, [self.name]).df()
@@ -235,6 +223,12 @@ class _WithoutStrays(Benchmark):
     def whole(self) -> Benchmark:
         return self._whole
 
+    @cached_property
+    def pools(self) -> dict[str, list[str]]:
+        known = set(self.models.index)
+        kept = {pool: [*filter(known.__contains__, own)] for pool, own in self._whole.pools.items()}
+        return {pool: members for pool, members in kept.items() if members}
+
     def table(self, table: str) -> pd.DataFrame:
         rows = self._whole.table(table)
         for column in {"model", "question"}.intersection(rows.columns):
@@ -247,9 +241,9 @@ class _WithoutStrays(Benchmark):
         return Outcomes(*(each if each is None else each[self.questions.index] for each in frames))
 
 
-def _positions(known: pd.Series, names: pd.Index) -> tuple[int, NDArray[np.int64]]:
+def _positions(known: dict[str, int], names: pd.Index) -> tuple[int, NDArray[np.int64]]:
     """The lowest key of `names`, and from it on each key's place in `names`, or −1."""
-    keys = known.to_numpy()[known.index.get_indexer(names)]
+    keys = np.array([known[name] for name in names.tolist()])
     positions = np.full(np.ptp(keys) + 1, -1, np.int64)
     positions[keys - keys.min()] = np.arange(len(names))
     return int(keys.min()), positions

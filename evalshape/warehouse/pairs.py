@@ -71,10 +71,11 @@ def variances_seen(
     outcomes: Outcomes, models: Sequence[str], clusters: Any, known_within: float | None = None
 ) -> PairVariances:
     """Of the differences between these models, averaged over their pairs."""
+    rows = [*map(outcomes.scores.index.get_loc, models)]
     attempts, within = (
-        None if frame is None else frame.loc[models].to_numpy()
+        None if frame is None else frame.to_numpy()[rows]
         for frame in (outcomes.n_attempts, outcomes.within_variance)
     )
     grouping = Clusters.of(clusters, outcomes.scores.columns)
-    values = outcomes.scores.loc[models].to_numpy()
+    values = outcomes.scores.to_numpy()[rows]
     return pair_variances(values, grouping, attempts, within, known_within=known_within)

@@ -66,6 +66,7 @@ def pair_table(
     """`n_tests` is the size of the whole family, where these pairs are only a part of it."""
     p, unclustered_p = p_values(pairs, confidence)
     adjusted = holm(p, n_tests)
+    is_clustered = not np.array_equal(p, unclustered_p, equal_nan=True)
     low, high = difference_interval(pairs, confidence)
     columns = {
         "model_a": a.to_flat_index(),
@@ -80,7 +81,9 @@ def pair_table(
         "p_value": p,
         "holm_p_value": adjusted,
         "is_significant": adjusted < confidence.alpha,
-        "unclustered_holm_p_value": holm(unclustered_p, n_tests),
+        "unclustered_holm_p_value": holm(unclustered_p, n_tests)
+        if is_clustered
+        else adjusted.copy(),
         "n_only_a": pairs["n_only_a"].astype(np.int64),
         "n_only_b": pairs["n_only_b"].astype(np.int64),
     }
@@ -92,7 +95,7 @@ def rank_table(
 ) -> pd.DataFrame:
     """From all pairs of the models in `score`, whose positions `a` and `b` give."""
     n_models = len(score)
-    table = pd.DataFrame({"rank": ranks(score).astype(np.int64)})
+    table = {"rank": ranks(score).to_numpy(np.int64)}
     lead = np.zeros((n_models, n_models), np.int8)
     lead[a, b] = np.sign(np.nan_to_num(pairs["difference"]))
     lead -= lead.T
@@ -103,7 +106,7 @@ def rank_table(
         # With gaps, the order on shared questions can differ from the order of the scores.
         table[f"{prefix}rank_low"] = np.minimum(1 + (shown < 0).sum(axis=1), table["rank"])
         table[f"{prefix}rank_high"] = np.maximum(n_models - (shown > 0).sum(axis=1), table["rank"])
-    return table
+    return pd.DataFrame(table, score.index)
 
 
 def holm(p: Floats, n_tests: int | None = None) -> Floats:

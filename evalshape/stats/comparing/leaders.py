@@ -55,7 +55,7 @@ def bounded_rank_table(
     n = lead["n_questions"]
     plain = t_quantile(n - 1, tail) * np.maximum(lead["sem"], 1 / n)
     clustered = clustered_quantile(lead, tail) * lead["cr2_sem"]
-    table = pd.DataFrame({"rank": ranks(score).astype(np.int64)})
+    table = {"rank": ranks(score).to_numpy(np.int64)}
     for prefix, half in (("", np.fmax(plain, clustered)), ("unclustered_", plain)):
         half = np.nan_to_num(half, nan=np.inf)
         low, high = lead["score"] - half, lead["score"] + half
@@ -63,4 +63,4 @@ def bounded_rank_table(
         n_worse = np.searchsorted(np.sort(high), low, side="left")
         table[f"{prefix}rank_low"] = np.minimum(1 + n_better, table["rank"])
         table[f"{prefix}rank_high"] = np.maximum(len(rows) - n_worse, table["rank"])
-    return table
+    return pd.DataFrame(table, score.index)

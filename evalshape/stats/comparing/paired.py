@@ -95,23 +95,26 @@ def compare(
         verdict=_verdict(a, b, found, confidence),
         only_a=tuple(frame.columns[(values[0] > 0) & (values[1] == 0)]),
         only_b=tuple(frame.columns[(values[1] > 0) & (values[0] == 0)]),
-        higher_a=tuple(largest_falls(values[::-1], frame.columns)["question"]),
-        higher_b=tuple(largest_falls(values, frame.columns)["question"]),
+        higher_a=tuple(frame.columns[_fallen(values[::-1])]),
+        higher_b=tuple(frame.columns[_fallen(values)]),
     )
 
 
 def largest_falls(pair: Floats, questions: pd.Index) -> pd.DataFrame:
     """The questions on which the first row scores less than the second, the widest gap first."""
-    gaps = (pair[0] - pair[1]).round(_DIGITS)
-    fallen = np.flatnonzero(gaps < 0)
-    fallen = fallen[np.argsort(gaps[fallen], kind="stable")]
+    fallen = _fallen(pair)
     columns = {
         "question": questions.to_flat_index()[fallen],
         "candidate_score": pair[0, fallen],
         "baseline_score": pair[1, fallen],
-        "difference": gaps[fallen],
+        "difference": (pair[0] - pair[1]).round(_DIGITS)[fallen],
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def _fallen(pair: Floats) -> Any:
+    gaps = (pair[0] - pair[1]).round(_DIGITS)
+    return np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps < 0)]
 
 
 def pair_of(frame: pd.DataFrame, a: Hashable, b: Hashable) -> Floats:

@@ -44,7 +44,7 @@ def scores(
         errors["clustered_sem"] = without_correction(errors)
     table = error_bars(errors, confidence, frame.index)
     table["is_complete"] = is_complete(values)
-    table["rank"] = ranks(table["score"].where(table["is_complete"]))
+    table["rank"] = ranks(table["score"], table["is_complete"])
     return table
 
 
@@ -102,9 +102,10 @@ def error_bars(
     return pd.DataFrame(columns, index=index)
 
 
-def ranks(score: pd.Series) -> pd.Series:
+def ranks(score: Any, is_ranked: Any = True) -> pd.arrays.IntegerArray:
     """1 for the best. Scores that differ only by rounding share the better rank."""
-    return score.round(10).rank(method="min", ascending=False).astype("Int64")
+    losses = np.where(is_ranked, -np.asarray(score, np.float64).round(10), np.nan)
+    return pd.arrays.IntegerArray(1 + np.sort(losses).searchsorted(losses), np.isnan(losses))
 
 
 def joined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:

@@ -131,11 +131,9 @@ def weighted_errors(
 
 def rule_table(errors: Mapping[str, Floats], rule: int, is_ranked: pd.Series) -> pd.DataFrame:
     """One rule's column of `weighted_errors`, whose first column is the equal rule."""
-    table = pd.DataFrame({name: errors[name][:, rule] for name in errors}, index=is_ranked.index)
-    equal = pd.Series(errors["score"][:, 0], index=is_ranked.index)
-    table["rank"] = ranks(table["score"].where(is_ranked))
-    table["rank_shift"] = ranks(equal.where(is_ranked)) - table["rank"]
-    return table
+    equal, rank = (ranks(errors["score"][:, column], is_ranked) for column in (0, rule))
+    columns = {name: errors[name][:, rule] for name in errors}
+    return pd.DataFrame(columns | {"rank": rank, "rank_shift": equal - rank}, is_ranked.index)
 
 
 def _checked(given: pd.Series, kind: str) -> Floats:

@@ -135,7 +135,7 @@ def rank_without(frame: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
         sums, counts = sums_and_counts(scores.take(dropped, axis=1), axis=1)
         left = np.where(all_counts > counts, all_counts - counts, np.nan)
         table[f"score{suffix}"] = score = ((all_sums - sums) / left).clip(0, 1)
-        table[f"rank{suffix}"] = ranks(pd.Series(np.where(is_ranked, score, np.nan))).array
+        table[f"rank{suffix}"] = ranks(score, is_ranked)
     order = table["rank_without_suspects"].argsort(kind="stable")
     return pd.DataFrame({name: column[order] for name, column in table.items()}, frame.index[order])
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,18 +56,19 @@ def geometry(frame: pd.DataFrame) -> Geometry:
     regions = regions_of(shares, n_models[is_asked])
     return Geometry(
         n_models=int(np.count_nonzero(sums_and_counts(values, axis=1)[1])),
-        **region_sizes(regions, int(stray_questions(values).sum())),
+        **region_sizes(Counter(regions.tolist()), int(stray_questions(values).sum())),
         pass_shares=pd.Series(shares, index=questions, name="pass_share"),
         regions=pd.Series(regions, index=questions, name="region"),
     )
 
 
-def region_sizes(regions: NDArray[Any], n_stray: int) -> dict[str, Any]:
+def region_sizes(n_in: Mapping[str, int], n_stray: int) -> dict[str, Any]:
     """The counts and shares of `Geometry`. `n_stray` of the thin questions are in no share."""
-    counts = {f"n_{region}": int((regions == region).sum()) for region in REGIONS}
-    n_counted = np.nan if counts["n_thin"] == len(regions) else len(regions) - n_stray
+    counts = {f"n_{region}": n_in.get(region, 0) for region in REGIONS}
+    n_questions = sum(counts.values())
+    n_counted = np.nan if counts["n_thin"] == n_questions else n_questions - n_stray
     return {
-        "n_questions": len(regions),
+        "n_questions": n_questions,
         **counts,
         "floor_share": counts["n_floor"] / n_counted,
         "ceiling_share": counts["n_ceiling"] / n_counted,

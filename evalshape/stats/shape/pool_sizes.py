@@ -1,7 +1,8 @@
 """The floor and the ceiling that a random sub-pool of each size would have."""
 
+from typing import Any
+
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
@@ -14,7 +15,7 @@ _EVERY_SIZE_UP_TO = 30
 _STILL_FALLING_SHARE = 0.005
 
 
-def by_pool_size(n_models: Counts, n_zeros: Counts, n_ones: Counts) -> pd.DataFrame:
+def by_pool_size(n_models: Counts, n_zeros: Counts, n_ones: Counts) -> dict[str, Any]:
     """From each question's counts. Every size has the same questions, so no share can rise."""
     # The curve ends where a question runs out of models. A few odd ones must not cut it short.
     kept = 2 * n_models >= np.quantile(n_models, 0.1)
@@ -35,13 +36,11 @@ def by_pool_size(n_models: Counts, n_zeros: Counts, n_ones: Counts) -> pd.DataFr
 
     floor = share(n_zeros, sizes)
     sole_solved = (sizes * (share(n_zeros, sizes - 1) - floor)).clip(0, 1)
-    return pd.DataFrame(
-        {
-            "pool_size": sizes,
-            "n_questions": len(n_models),
-            "floor_share": floor,
-            "ceiling_share": share(n_ones, sizes),
-            "sole_solved_share": sole_solved,
-            "is_still_falling": (floor > 0) & (sole_solved.round(9) >= _STILL_FALLING_SHARE),
-        }
-    )
+    return {
+        "pool_size": sizes,
+        "n_questions": len(n_models),
+        "floor_share": floor,
+        "ceiling_share": share(n_ones, sizes),
+        "sole_solved_share": sole_solved,
+        "is_still_falling": (floor > 0) & (sole_solved.round(9) >= _STILL_FALLING_SHARE),
+    }

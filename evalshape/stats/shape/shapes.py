@@ -17,6 +17,8 @@ from evalshape.stats.shape.geometry import regions_of
 from evalshape.stats.shape.pool_sizes import by_pool_size
 from evalshape.stats.shape.tally import Pool, independent_draws, poisson_binomial, tally
 
+Columns = dict[str, Any]
+
 _MOST_INNER_BINS = 24
 # Fewer models give too few distinct counts to tell the fit's four parameters apart.
 _MIN_MODELS_TO_FIT = 5
@@ -70,11 +72,12 @@ def shape(frame: pd.DataFrame, *, skills: Any = None, seed: int = 0) -> Shape:
     labels = aligned(
         [None] * values.shape[1] if skills is None else skills, frame.columns, "skills"
     )
-    return pool_shape(lambda: [checked], labels, seed)
+    figures, tables = pool_shape(lambda: [checked], labels, seed)
+    return Shape(**figures, **{name: pd.DataFrame(columns) for name, columns in tables.items()})
 
 
-def pool_shape(pool: Pool, skills: pd.Series, seed: int = 0) -> Shape:
-    """`skills` is indexed by the pool's questions."""
+def pool_shape(pool: Pool, skills: pd.Series, seed: int = 0) -> tuple[Columns, dict[str, Columns]]:
+    """The figures of `Shape`, and its tables. `skills` is indexed by the pool's questions."""
     counts = tally(pool, len(skills))
     kept = np.flatnonzero(counts.n_models >= MIN_MODELS)
     if not len(kept):
@@ -112,24 +115,25 @@ def pool_shape(pool: Pool, skills: pd.Series, seed: int = 0) -> Shape:
         "score": counts.sums[sole],
         "n_models": counts.n_models[sole],
     }
-    return Shape(
-        n_models=size,
-        n_questions=len(kept),
-        floor_share=float(observed[0] / len(kept)),
-        ceiling_share=float(observed[-1] / len(kept)),
-        independent_floor_share=float(independent[0]),
-        independent_ceiling_share=float(independent[-1]),
-        n_draws=n_draws,
-        gini=gini,
-        hardest_fifth_share=hardest_fifth_share,
-        n_sole_solved=len(sole),
-        **fitted,
-        histogram=pd.DataFrame(histogram | curves),
-        lorenz_curve=lorenz_curve,
-        by_pool_size=by_pool_size(n_models, n_zeros, n_ones),
-        sole_solvers=pd.DataFrame(sole_solvers),
-        by_skill=_by_skill(all_shares, counts.n_models, skills),
-    )
+    figures = {
+        "n_models": size,
+        "n_questions": len(kept),
+        "floor_share": float(observed[0] / len(kept)),
+        "ceiling_share": float(observed[-1] / len(kept)),
+        "independent_floor_share": float(independent[0]),
+        "independent_ceiling_share": float(independent[-1]),
+        "n_draws": n_draws,
+        "gini": gini,
+        "hardest_fifth_share": hardest_fifth_share,
+        "n_sole_solved": len(sole),
+    }
+    return figures | fitted, {
+        "histogram": histogram | curves,
+        "lorenz_curve": lorenz_curve,
+        "by_pool_size": by_pool_size(n_models, n_zeros, n_ones),
+        "sole_solvers": sole_solvers,
+        "by_skill": _by_skill(all_shares, counts.n_models, skills),
+    }
 
 
 def _bin_edges(n_models: int) -> Floats:
@@ -144,9 +148,7 @@ def _binned(shares: Floats, edges: Floats, weights: Floats | None = None) -> Flo
     return np.bincount(bins, weights, minlength=len(edges) + 1).astype(np.float64)
 
 
-def _fits(
-    shares: Floats, n_models: NDArray[np.int64], edges: Floats
-) -> tuple[dict[str, Any], dict[str, Any]]:
+def _fits(shares: Floats, n_models: NDArray[np.int64], edges: Floats) -> tuple[Columns, Columns]:
     if n_models.max() < _MIN_MODELS_TO_FIT or len(shares) < _MIN_QUESTIONS_TO_FIT:
         return {}, {"gaussian_share": np.nan, "point_masses_share": np.nan}
     # Partial credit is rounded to a count of solvers, but never onto the floor or the ceiling.
@@ -174,19 +176,19 @@ def _fits(
     return fitted, {"gaussian_share": curve(gaussian), "point_masses_share": curve(masses)}
 
 
-def _concentration(failures: Floats) -> tuple[pd.DataFrame, float, float]:
+def _concentration(failures: Floats) -> tuple[Columns, float, float]:
     if not failures.any():
-        return pd.DataFrame({"question_share": [], "failure_share": []}), np.nan, np.nan
+        return {"question_share": [], "failure_share": []}, np.nan, np.nan
     cumulative = np.r_[0, np.cumsum(np.sort(failures))]
     cumulative /= cumulative[-1]
     steps, points = np.linspace(0, 1, len(cumulative)), np.arange(51) / 50
     curve = {"question_share": points, "failure_share": np.interp(points, steps, cumulative)}
     gini = max(0.0, float(1 - 2 * np.trapezoid(cumulative, steps)))
-    return pd.DataFrame(curve), gini, float(1 - np.interp(0.8, steps, cumulative))
+    return curve, gini, float(1 - np.interp(0.8, steps, cumulative))
 
 
-def _by_skill(shares: Floats, n_models: NDArray[np.int64], skills: pd.Series) -> pd.DataFrame:
-    codes, names = pd.factorize(skills.where(n_models > 0))
+def _by_skill(shares: Floats, n_models: NDArray[np.int64], skills: pd.Series) -> Columns:
+    codes, names = pd.factorize(skills if n_models.all() else skills.where(n_models > 0))
     regions, has_skill = regions_of(shares, n_models), codes >= 0
 
     def count(is_counted: Any) -> NDArray[np.intp]:
@@ -196,4 +198,4 @@ def _by_skill(shares: Floats, n_models: NDArray[np.int64], skills: pd.Series) ->
     counts = {f"n_{region}": count(regions == region) for region in ("floor", "ceiling", "thin")}
     n_counted = np.where(counts["n_thin"] < n_questions, n_questions, np.nan)
     ends = {f"{end}_share": counts[f"n_{end}"] / n_counted for end in ("floor", "ceiling")}
-    return pd.DataFrame({"skill": names, "n_questions": n_questions, **counts, **ends})
+    return {"skill": names, "n_questions": n_questions, **counts, **ends}

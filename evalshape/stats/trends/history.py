@@ -54,6 +54,8 @@ def geometry_history(frame: pd.DataFrame, dates: Any) -> pd.DataFrame:
 def in_date_order(models: pd.DataFrame) -> pd.DataFrame:
     """The dated models, by day and then by name."""
     dated = models[models["date"].notna()]
+    if dated.empty:
+        return dated
     days = pd.to_datetime(dated["date"], cache=False).to_numpy().astype("datetime64[D]")
     order = np.lexsort((np.array([*map(str, dated.index.tolist())], dtype=str), days))
     return dated.assign(date=days).iloc[order]
