@@ -7,8 +7,8 @@ import pandas as pd
 
 from evalshape.build.analysis import Analysis, WarehouseView
 from evalshape.errors import InputError, TooLittleData
-from evalshape.settings.names import readings_of
-from evalshape.settings.suites import Gate, fits
+from evalshape.settings.names import fits, readings_of
+from evalshape.settings.suites import Gate
 from evalshape.text import command_line
 from evalshape.warehouse.gating import gate_sides
 from evalshape.warehouse.selectors import variants_by_benchmark

@@ -17,7 +17,6 @@ import dagster as dg
 from evalshape.assets.dagster.factory import RESOURCE
 from evalshape.assets.dagster.naming import Names
 from evalshape.atomic import replacing
-from evalshape.build.plan import STORE
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.pipelines.run_history import UNFINISHED, dagster_home
@@ -26,6 +25,7 @@ from evalshape.settings import load_settings
 from evalshape.settings.sources import Source
 from evalshape.sources import inbox
 from evalshape.sources.local import files_under
+from evalshape.warehouse.catalog import STORE
 
 ROUND_SECONDS = 600
 """The longest gap between runs, so that failed deliveries and expired mutes get their turn."""

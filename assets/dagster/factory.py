@@ -9,12 +9,13 @@ import dagster as dg
 from evalshape.assets.dagster import checks
 from evalshape.assets.dagster.metadata import asset_specs, published_metadata
 from evalshape.assets.dagster.naming import Names
-from evalshape.build.plan import PUBLISHED, STORE, Plan
+from evalshape.build.plan import Plan
 from evalshape.build.request import Observer
 from evalshape.build.session import Outcome
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 from evalshape.quality.structure import BrokenTables
+from evalshape.warehouse.catalog import PUBLISHED, STORE
 from evalshape.warehouse.query import connect, prefer_built_in
 
 RESOURCE = "session"

@@ -10,9 +10,9 @@ import duckdb
 
 from evalshape.assets.dagster.naming import Names
 from evalshape.assets.dagster.pictures import picture
-from evalshape.build.plan import STORE, VERDICTS, Plan
+from evalshape.build.plan import Plan
 from evalshape.home import Home
-from evalshape.warehouse.catalog import Table
+from evalshape.warehouse.catalog import STORE, VERDICTS, Table
 
 _PREVIEW_ROWS, _MOST_SECONDS = 10, 5
 # A preview starts with the rows that someone would act on: failing, open or new.

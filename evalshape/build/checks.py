@@ -9,7 +9,6 @@ from dataclasses import asdict
 import pandas as pd
 
 from evalshape.build.draft import Draft
-from evalshape.build.plan import VERDICTS
 from evalshape.quality.data_docs import write_data_docs
 from evalshape.quality.expectations import Validator
 from evalshape.quality.findings import CheckResult
@@ -17,6 +16,7 @@ from evalshape.quality.inspection import inspect, settling_alerts
 from evalshape.quality.structure import BrokenTables, check_structure, last_structure_results
 from evalshape.quality.table_tests import TestCount, count_empty_benchmarks, count_failures
 from evalshape.sqltext import NO_ROWS
+from evalshape.warehouse.catalog import VERDICTS
 
 
 def after_checks(draft: Draft) -> set[str]:

@@ -13,7 +13,7 @@ import duckdb
 
 from evalshape.build import sql_runner, store_inputs
 from evalshape.build.analysis_runner import AnalysisRunner
-from evalshape.build.plan import STORE, VERDICTS, Plan
+from evalshape.build.plan import Plan
 from evalshape.build.request import Observer
 from evalshape.build.settings_inputs import attach_settings
 from evalshape.build.sql_runner import CHANGE_LISTS, among
@@ -21,7 +21,7 @@ from evalshape.build.staleness import STATES_TABLE
 from evalshape.settings import Settings
 from evalshape.sqltext import NO_ROWS, OFFLINE, quote
 from evalshape.store.store import Store
-from evalshape.warehouse.catalog import Table
+from evalshape.warehouse.catalog import STORE, VERDICTS, Table
 from evalshape.warehouse.generations import record_of_code
 from evalshape.warehouse.query import prefer_built_in
 from evalshape.workers import Workers

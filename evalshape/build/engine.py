@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from evalshape.build.analysis import all_analyses
 from evalshape.build.checks import after_checks, checked
 from evalshape.build.draft import Draft
-from evalshape.build.plan import PUBLISHED, STORE, Plan
+from evalshape.build.plan import Plan
 from evalshape.errors import unknown_name
 from evalshape.quality.expectations import Validator
 from evalshape.report.writer import write_report
 from evalshape.warehouse import generations
+from evalshape.warehouse.catalog import PUBLISHED, STORE
 from evalshape.warehouse.query import connect, prefer_built_in
 
 if TYPE_CHECKING:

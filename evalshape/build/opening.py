@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable
-from contextlib import closing
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
@@ -59,8 +58,6 @@ def _settings(home: Home) -> Settings:
 def _rebuild(
     home: Home, settings: Settings, tables: Iterable[str], benchmark: str
 ) -> DuckDBPyConnection:
-    from evalshape.build.apart import build_apart
-    from evalshape.store.history import store_as_of
+    from evalshape.build.past import rebuild
 
-    with closing(store_as_of(home, None)[0]) as store:
-        return build_apart(store, settings, tables, benchmark)
+    return rebuild(home, None, settings, tables, benchmark)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import closing
 from datetime import UTC, date, datetime, time
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -13,7 +14,13 @@ from evalshape.build.apart import build_apart
 from evalshape.errors import InputError
 from evalshape.home import Home
 from evalshape.quality.alerts import alert_rows
-from evalshape.quality.journal import journal_path, open_journal, timestamp
+from evalshape.quality.journal import (
+    END_OF_TIME,
+    journal_path,
+    last_changes,
+    open_journal,
+    timestamp,
+)
 from evalshape.settings import Settings
 from evalshape.store.history import store_as_of
 from evalshape.warehouse.generations import current_generation
@@ -23,12 +30,6 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _OPENINGS = "SELECT alert_id, message FROM changes WHERE kind = 'alert_opened'"
-_LAST_CHANGES = """
-SELECT change_id, nullif(benchmark, '') AS benchmark, kind, nullif(subject, '') AS subject,
-    message, alert_id, changed_at
-FROM changes
-WHERE changed_at <= ?1 AND round = (SELECT max(round) FROM changes WHERE changed_at <= ?1)
-"""
 
 
 def open_as_of(
@@ -42,12 +43,14 @@ def open_as_of(
     with closing(store):
         verdicts = _verdicts(home, moment)
         connection = build_apart(store, settings, tables, fit=fit, verdicts=verdicts)
+    return OpenHome(connection, lambda: settings, partial(rebuild, home, moment))
 
-    def rebuild(other: Settings, names: Iterable[str], benchmark: str) -> DuckDBPyConnection:
-        with closing(store_as_of(home, moment)[0]) as store:
-            return build_apart(store, other, names, benchmark)
 
-    return OpenHome(connection, lambda: settings, rebuild)
+def rebuild(
+    home: Home, moment: datetime | None, settings: Settings, tables: Iterable[str], benchmark: str
+) -> DuckDBPyConnection:
+    with closing(store_as_of(home, moment)[0]) as store:
+        return build_apart(store, settings, tables, benchmark)
 
 
 def _moment_of(as_of: str | date) -> datetime:
@@ -69,11 +72,11 @@ def _moment_of(as_of: str | date) -> datetime:
 def _verdicts(home: Home, moment: datetime | None) -> dict[str, pd.DataFrame]:
     if not journal_path(home).exists():
         return {}
-    until = timestamp(moment) if moment else "9999"
+    until = timestamp(moment) if moment else END_OF_TIME
     with open_journal(home, to_read=True) as journal:
         alerts = alert_rows(journal)
         openings = dict(journal.execute(_OPENINGS).fetchall())
-        changes = [dict(row) for row in journal.execute(_LAST_CHANGES, [until])]
+        changes = last_changes(journal, until)
     if moment:
         alerts = [
             _as_it_was(alert, until, openings.get(alert["alert_id"], alert["message"]))

@@ -10,14 +10,14 @@ from evalshape.build.analysis import Analysis, all_analyses
 from evalshape.build.sql_runner import CHANGE_LISTS
 from evalshape.errors import EvalshapeError, unknown_name
 from evalshape.home import Home
-from evalshape.warehouse.catalog import Table, built_in_tables, source_descriptions, user_models
-
-STORE = "stored_results"
-"""Stands for the whole store, and for the settings, at the head of the graph."""
-PUBLISHED = ("warehouse", "report")
-"""What every build ends with. They can be selected, though they are no tables."""
-VERDICTS = ("alerts", "changes", "check_results")
-"""Written from the checks of the other tables."""
+from evalshape.warehouse.catalog import (
+    STORE,
+    VERDICTS,
+    Table,
+    built_in_tables,
+    source_descriptions,
+    user_models,
+)
 
 
 class Plan:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from evalshape.build.store_inputs import create_temporary
 from evalshape.rules import MACROS
 from evalshape.settings import Settings
-from evalshape.settings.names import Selector, question_pattern, readings_of
+from evalshape.settings.names import Selector, as_regex, question_pattern, readings_of
 from evalshape.sqltext import literal
 from evalshape.store.store import Store
 from evalshape.warehouse.catalog import SQL_FOLDER
@@ -36,7 +35,7 @@ def attach_settings(connection: DuckDBPyConnection, store: Store, settings: Sett
         "settings_pools",
         f"pool TEXT, selector TEXT, pattern TEXT, {_TAGS}",
         [
-            (pool, text, _as_regex(reading.name), _tag_list(reading))
+            (pool, text, as_regex(reading.name), _tag_list(reading))
             for pool, members in settings.pools.items()
             for text in members
             for reading in readings_of(text)
@@ -84,7 +83,7 @@ def _benchmark_rows(store: Store, settings: Settings) -> list[tuple[Any, ...]]:
 
 def _create_macros(connection: DuckDBPyConnection, settings: Settings) -> None:
     # Ignoring `task` ignores that of each subject too, as in `task@anatomy`.
-    ignored = f"({'|'.join(map(_as_regex, settings.variants.ignore))})(@.*)?"
+    ignored = f"({'|'.join(map(as_regex, settings.variants.ignore))})(@.*)?"
     by_benchmark = settings.aliases.questions_by_benchmark()
     general = _respelling(by_benchmark.pop(None), otherwise="id")
     own = "".join(
@@ -115,8 +114,3 @@ def _respelling(aliases: Mapping[str, str], otherwise: str) -> str:
 
 def _tag_list(selector: Selector) -> list[dict[str, str]]:
     return [{"key": key, "value": value} for key, value in selector.tags.items()]
-
-
-def _as_regex(pattern: str) -> str:
-    """Only * and ? are special: model names do contain brackets."""
-    return re.escape(pattern).replace(r"\*", ".*").replace(r"\?", ".")

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from evalshape.build.analysis import Analysis
-from evalshape.build.plan import STORE
 from evalshape.build.sql_runner import CHANGE_LISTS
 from evalshape.build.store_inputs import create_temporary
 from evalshape.sqltext import literal
+from evalshape.warehouse.catalog import STORE
 
 if TYPE_CHECKING:
     from evalshape.build.draft import Draft

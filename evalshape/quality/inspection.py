@@ -22,7 +22,7 @@ from evalshape.quality.inputs import (
     check_scores,
     check_sources,
 )
-from evalshape.quality.journal import open_journal
+from evalshape.quality.journal import last_changes, open_journal
 from evalshape.quality.news import News
 from evalshape.quality.user_checks import check_users_suites
 from evalshape.settings import Settings
@@ -30,12 +30,6 @@ from evalshape.sources.health import source_health
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-_CHANGES = """
-SELECT change_id, nullif(benchmark, '') AS benchmark, kind, nullif(subject, '') AS subject,
-    message, alert_id, changed_at
-FROM changes WHERE round = (SELECT max(round) FROM changes) ORDER BY change_id
-"""
 
 
 @dataclass(frozen=True)
@@ -80,7 +74,7 @@ def settling_alerts(
         reconcile(journal, inspection.findings, news.cause_of, inspection.outside)
         tables = {
             "alerts": pd.DataFrame(alert_rows(journal)),
-            "changes": pd.DataFrame([dict(row) for row in journal.execute(_CHANGES)]),
+            "changes": pd.DataFrame(last_changes(journal)),
         }
         for frame in tables.values():
             for column in frame.columns[frame.columns.astype(str).str.endswith("_at")]:

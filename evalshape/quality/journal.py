@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from evalshape.atomic import replacing
 from evalshape.errors import EvalshapeError
 from evalshape.home import Home
 
+END_OF_TIME = "9999"
 FORMAT = 1
 
 # An alert's identity is (kind, benchmark, subject), with '' for a part that does not apply.
@@ -92,6 +94,18 @@ def record_change(
         "INSERT INTO changes SELECT NULL, round, ?, ?, ?, ?, ?, ?, ? FROM progress",
         (kind, benchmark, subject, message, alert_id, is_muted, timestamp()),
     )
+
+
+def last_changes(journal: sqlite3.Connection, until: str = END_OF_TIME) -> list[dict[str, Any]]:
+    """The rows of the `changes` table: the last round that had any."""
+    query = """
+    SELECT change_id, nullif(benchmark, '') AS benchmark, kind, nullif(subject, '') AS subject,
+        message, alert_id, changed_at
+    FROM changes
+    WHERE changed_at <= ?1 AND round = (SELECT max(round) FROM changes WHERE changed_at <= ?1)
+    ORDER BY change_id
+    """
+    return [dict(row) for row in journal.execute(query, [until])]
 
 
 def _create(path: Path) -> None:

@@ -17,6 +17,7 @@ from evalshape.quality.alerts import user_check_files
 from evalshape.quality.expectations import Expectation, Validator, Verdict
 from evalshape.quality.findings import CheckResult, Finding, counted, sentence, some_of
 from evalshape.sqltext import quote
+from evalshape.warehouse.catalog import VERDICTS
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -26,8 +27,6 @@ MAX_ROWS = 2_000_000
 _KEYS = ("table", "where", "expectations", "name", "id", "meta", "notes")
 _EXPECTATION_KEYS = ("type", "kwargs", "id", "meta", "notes", "description", "severity")
 _NAMING_COLUMNS = ("benchmark", "pool", "model", "question", "path")
-# They are written from the checks' verdicts, so there is nothing in them to check yet.
-_WRITTEN_LATER = ("alerts", "changes", "check_results")
 _MEND = "Mend the file or remove it, then `evalshape run`."
 _LOOK = "Look at the data, or change the check and then `evalshape run`."
 
@@ -88,7 +87,7 @@ def _refuse_unknown(given: Mapping[str, Any], known: tuple[str, ...]) -> None:
 
 def _rows(connection: DuckDBPyConnection, table: str, condition: str | None) -> pd.DataFrame:
     tables = [row[0] for row in connection.execute("SHOW TABLES").fetchall()]
-    tables = [name for name in tables if name not in _WRITTEN_LATER]
+    tables = [name for name in tables if name not in VERDICTS]  # those are written later
     if table not in tables:
         raise unknown_name("table", table, tables)
     rows = connection.sql(f"FROM {quote(table)}")

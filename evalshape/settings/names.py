@@ -71,6 +71,15 @@ def readings_of(text: str) -> list[Selector]:
     return readings
 
 
+def as_regex(pattern: str) -> str:
+    """For Python and for SQL. Only * and ? are special: names do contain brackets."""
+    return re.escape(pattern).replace(r"\*", ".*").replace(r"\?", ".")
+
+
+def fits(name: str, pattern: str) -> bool:
+    return re.fullmatch(as_regex(pattern), name, re.DOTALL) is not None
+
+
 def question_pattern(old: str, new: str) -> tuple[str, str] | None:
     """A question alias with `*` as a regular expression and its replacement, else None."""
     if not 0 < old.count("*") == new.count("*") <= _MOST_WILDCARDS:

@@ -1,12 +1,12 @@
 """Suites of benchmarks, and the gates that decide on them."""
 
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from typing import Annotated
 
 from pydantic import Field
 
 from evalshape.settings.base import Section
+from evalshape.settings.names import fits
 
 
 class Suite(Section):
@@ -36,8 +36,3 @@ class Gate(Section):
     suite: str | None = None
     margin: float = Field(default=1, ge=0, lt=100)
     """In points."""
-
-
-def fits(name: str, pattern: str) -> bool:
-    """Only * and ? are special: names do contain brackets."""
-    return fnmatchcase(name, pattern.replace("[", "[[]"))

@@ -19,6 +19,13 @@ from evalshape.sqltext import quote
 
 SQL_FOLDER = Path(evalshape.sql.__file__).parent
 
+STORE = "stored_results"
+"""Stands for the whole store, and for the settings, at the head of the graph."""
+PUBLISHED = ("warehouse", "report")
+"""What every build ends with. They can be selected, though they are no tables."""
+VERDICTS = ("alerts", "changes", "check_results")
+"""Written from the checks of the other tables."""
+
 Layer = Literal["staging", "intermediate", "marts", "computed", "user"]
 Materialization = Literal["table", "view", "keys", "by_benchmark", "by_model"]
 ColumnTest = (
@@ -124,13 +131,10 @@ def user_models(home: Home) -> dict[str, Table]:
             raise EvalshapeError(
                 f"{file}: its name becomes a table's. Use lower-case letters, digits and _ only."
             )
-        if file.stem in tables or file.stem in _RESERVED:
+        if file.stem in tables or file.stem in (STORE, *PUBLISHED):
             raise EvalshapeError(f"{file}: the name {file.stem!r} is taken. Rename the file.")
         tables[file.stem] = _table(file.with_suffix(".yml"), "user", {}, tables)
     return tables
-
-
-_RESERVED = ("warehouse", "report", "stored_results")  # assets that are no tables
 
 
 @cache

@@ -10,22 +10,14 @@ from evalshape.rules import asks_for
 from evalshape.stats.comparing.clusters import Clusters
 from evalshape.stats.comparing.pair_variances import PairVariances, pair_variances
 from evalshape.warehouse.benchmark import Benchmark, Outcomes
-from evalshape.warehouse.selectors import select_models
+from evalshape.warehouse.selectors import MODEL_TABLES, select_models
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from evalshape.settings import Settings
 
-READS = (
-    "outcomes",
-    "models",
-    "questions",
-    "reported_scores",
-    "model_tags",
-    "metrics",
-    "pool_members",
-)
+READS = (*MODEL_TABLES, "pool_members")
 
 
 def measured_models(

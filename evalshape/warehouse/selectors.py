@@ -12,6 +12,9 @@ from evalshape.settings.names import readings_of
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+MODEL_TABLES = ("outcomes", "models", "questions", "reported_scores", "model_tags", "metrics")
+"""What it takes to find a model and read its results."""
+
 _VARIANTS = """
 SELECT benchmark, model, scored.base_model, list((tag, value)) FILTER (tag IS NOT NULL)
 FROM (

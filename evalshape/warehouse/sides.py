@@ -11,23 +11,13 @@ from evalshape.stats.comparing.clusters import Clusters
 from evalshape.stats.comparing.evidence import Score
 from evalshape.stats.comparing.scores import mean_errors
 from evalshape.warehouse.known_scores import STATED_SEM
-from evalshape.warehouse.selectors import select_models
+from evalshape.warehouse.selectors import MODEL_TABLES, select_models
 
 if TYPE_CHECKING:
     import pandas as pd
     from duckdb import DuckDBPyConnection
 
-READS = (
-    "outcomes",
-    "models",
-    "questions",
-    "reported_scores",
-    "model_tags",
-    "metrics",
-    "missing_results",
-    "conflicts",
-    "variants",
-)
+READS = (*MODEL_TABLES, "missing_results", "conflicts", "variants")
 
 _OWN = "WITH own AS (SELECT unnest($1::TEXT[]) AS benchmark, unnest($2::TEXT[]) AS model)"
 _OUTCOMES = """

@@ -91,10 +91,10 @@ def test_sole_solvers_and_skills_leave_thin_questions_unjudged():
 
 def test_a_pool_in_blocks_has_the_same_shape(small):
     whole = evalshape.shape(small)
-    parts = pool_shape(lambda: [small[:3], small[3:]], pd.Series(None, index=small.columns))
+    _, parts = pool_shape(lambda: [small[:3], small[3:]], pd.Series(None, index=small.columns))
     assert len(whole.sole_solvers) > 3
     for table in ("histogram", "sole_solvers", "by_pool_size"):
-        pd.testing.assert_frame_equal(getattr(parts, table), getattr(whole, table))
+        pd.testing.assert_frame_equal(pd.DataFrame(parts[table]), getattr(whole, table))
 
 
 def test_the_pool_size_curve_keeps_its_questions_and_never_rises():
