@@ -64,6 +64,7 @@ class Draft:
                 "temp_directory": str(scratch / "spill"),
                 "preserve_insertion_order": False,
                 "storage_compatibility_version": "v1.0.0",  # so that DuckDB 1.x can open it
+                "fsync_mode": "none",  # a crash discards a draft, and publishing flushes it
             },
         )
         self.connection.execute("SET enable_progress_bar = false")

@@ -2,10 +2,12 @@
 
 import logging
 import os
+import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from typing import Any
 
 import numpy as np
@@ -54,6 +56,7 @@ class Validator:
 
     def __init__(self) -> None:
         os.environ["GX_ANALYTICS_ENABLED"] = "false"
+        _import_when_used("scipy.stats")  # a fifth of that time, for three rare expectations
         with quietly():
             import great_expectations as gx
             from great_expectations.data_context.types import base
@@ -114,6 +117,15 @@ class Validator:
                     raise EvalshapeError(f"The check {suite}/{name} did not run: {verdict.error}")
                 failing[name] = verdict.is_failing
         return failing
+
+
+def _import_when_used(name: str) -> None:
+    if name not in sys.modules and (spec := find_spec(name)) and spec.loader:
+        spec.loader = LazyLoader(spec.loader)
+        sys.modules[name] = module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        package, _, own = name.rpartition(".")
+        setattr(sys.modules[package], own, module)
 
 
 @contextmanager

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 LARGE_CELLS = 20_000_000
 _BATCH_ROWS = 1 << 17
 
+Positions = tuple[int, NDArray[np.int64]]
+"""The lowest key of some names, and from it on each key's place among them, or −1."""
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -137,7 +140,7 @@ class Benchmark:
             yield self.outcomes.scores[questions]
         for models in self._other_models(len(questions)):
             scores = np.full((len(models), len(questions)), np.nan)
-            self._fill({"score": scores}, models, questions)
+            self._fill({"score": scores}, models, _positions(self._keys["question"], questions))
             yield pd.DataFrame(scores, models, questions, copy=False)
 
     def outcomes_of(self, models: Any) -> Outcomes:
@@ -152,7 +155,7 @@ class Benchmark:
             arrays["n_attempts"] = np.zeros(shape, np.int32)
             arrays["within_variance"] = np.full(shape, np.nan, dtype)
         if len(index):
-            self._fill(arrays, index, columns)
+            self._fill(arrays, index)
         frames = {
             name: pd.DataFrame(array, index=index, columns=columns, copy=False)
             for name, array in arrays.items()
@@ -174,11 +177,13 @@ class Benchmark:
             step = max(1, LARGE_CELLS // n_questions)
             yield from (rest[start : start + step] for start in range(0, len(rest), step))
 
-    def _fill(self, arrays: dict[str, NDArray[Any]], models: pd.Index, questions: pd.Index) -> None:
+    def _fill(
+        self, arrays: dict[str, NDArray[Any]], models: pd.Index, some: Positions | None = None
+    ) -> None:
+        """The arrays have a column for each question, or for each of `some`."""
         first_model, row_of = _positions(self._keys["model"], models)
-        first_question, column_of = _positions(self._keys["question"], questions)
-        among = "true"
-        if len(questions) < len(self.whole.questions):
+        (first_question, column_of), among = some or self._question_positions, "true"
+        if some:
             keys = (first_question + np.flatnonzero(column_of >= 0)).tolist()
             among = f"question_key IN (SELECT unnest({keys}))"
         batches = self.connection.sql(
@@ -200,6 +205,10 @@ class Benchmark:
     def _keys(self) -> dict[str, dict[str, int]]:
         query = "SELECT {0}, {0}_key FROM staging.{0}_keys WHERE benchmark = $1"
         return {kind: dict(self.rows(query.format(kind))) for kind in ("model", "question")}
+
+    @cached_property
+    def _question_positions(self) -> Positions:
+        return _positions(self._keys["question"], self.questions.index)
 
     def _select(self, query: str) -> pd.DataFrame:
         return self.connection.execute(query, [self.name]).df()
@@ -241,8 +250,7 @@ class _WithoutStrays(Benchmark):
         return Outcomes(*(each if each is None else each[self.questions.index] for each in frames))
 
 
-def _positions(known: dict[str, int], names: pd.Index) -> tuple[int, NDArray[np.int64]]:
-    """The lowest key of `names`, and from it on each key's place in `names`, or −1."""
+def _positions(known: dict[str, int], names: pd.Index) -> Positions:
     keys = np.array([known[name] for name in names.tolist()])
     positions = np.full(np.ptp(keys) + 1, -1, np.int64)
     positions[keys - keys.min()] = np.arange(len(names))
