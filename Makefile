@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
-# An editable install compiles only the dependencies.
+# Python compiles the quarter of the files that it uses, unless it is told to keep no bytecode.
+BYTECODE := $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python $(BYTECODE) -c constraints.txt
 COMPILE := $(BIN)/python -m compileall -q evalshape assets pipelines
 
 .PHONY: demo test lint docs constraints
@@ -10,9 +11,9 @@ COMPILE := $(BIN)/python -m compileall -q evalshape assets pipelines
 demo: $(VENV)/.installed
 	$(BIN)/evalshape demo
 
-# In the order of their folders, the slow files come first. A third worker covers their waits.
+# In the order of their folders, the slow files come first. tests/conftest.py makes the groups.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n auto --dist loadgroup --no-loadscope-reorder
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

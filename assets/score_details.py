@@ -47,7 +47,7 @@ def _variance_splits(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
 
 def _probability_scores(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
     benchmark = benchmark.whole
-    # Not `Benchmark.choice_probabilities`: the lists of all choices are many times larger.
+    # Not the whole table: the lists of all choices are many times larger.
     known = "FROM choice_probabilities WHERE benchmark = $1 AND right_probability IS NOT NULL"
     found = benchmark.connection.execute(f"SELECT DISTINCT model {known}", [benchmark.name])
     models = benchmark.models.index.intersection([row[0] for row in found.fetchall()])

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from evalshape.wording import some_of
+
 
 class EvalshapeError(Exception):
     """Something went wrong, and the message says what to do."""
@@ -38,8 +40,7 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError
     if near:
         advice = f"Did you mean {' or '.join(map(repr, list(dict.fromkeys(near))[:3]))}?"
     elif names:
-        more = f" and {len(names) - 8} more" if len(names) > 8 else ""
-        advice = f"Known: {', '.join(map(repr, names[:8]))}{more}."
+        advice = f"Known: {some_of([*map(repr, names)], 8)}."
     else:
         advice = "There are none yet."
     return InputError(f"No {kind} named {name!r}. {advice}")

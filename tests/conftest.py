@@ -15,6 +15,17 @@ collect_garbage_rarely()  # as the program does; it saves a sixth of the time
 Demo = namedtuple("Demo", "home result")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# Each worker would build the demo again, so the files that need it go to one worker.
+SHARE_THE_DEMO = ("tests/report/", "tests/test_manual.py", "tests/pipelines/test_run_command.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(
+            pytest.mark.xdist_group("demo" if file.startswith(SHARE_THE_DEMO) else file)
+        )
 
 
 @pytest.fixture(scope="session")

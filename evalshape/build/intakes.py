@@ -21,6 +21,7 @@ from evalshape.store.ledger import Ledger
 from evalshape.store.listing import files_under, listing_of
 from evalshape.store.location import ledger_path
 from evalshape.warehouse.generations import code_digest
+from evalshape.wording import some_of
 
 
 def intakes_of(
@@ -108,5 +109,4 @@ def _unfinished(intake: Intake, files: Sequence[str], home: Home, request: Reque
 
 
 def _note(paths: Sequence[Path], sentence: str) -> tuple[str, ...]:
-    more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
-    return (f"{paths[0]}{more}: {sentence}.",) if paths else ()
+    return (f"{some_of(paths, 1)}: {sentence}.",) if paths else ()

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from evalshape.quality.findings import Finding, counted, some_of
+from evalshape.quality.findings import Finding
 from evalshape.sqltext import literal
 from evalshape.text import command_line
+from evalshape.wording import counted, some_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -13,10 +13,11 @@ from typing import Any
 
 from evalshape.errors import InputError
 from evalshape.home import Home
-from evalshape.quality.findings import Finding, sentence
+from evalshape.quality.findings import Finding
 from evalshape.quality.journal import journal_path, open_journal, record_change, timestamp
 from evalshape.quality.kinds import SEVERITY_OF_KIND
 from evalshape.sources.health import SourceHealth, source_health
+from evalshape.wording import sentence
 
 _ALERTS = """
 SELECT alert_id, nullif(benchmark, '') AS benchmark, kind, nullif(subject, '') AS subject,

@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from evalshape.quality.findings import counted, some_of
 from evalshape.stats.question_sets import WHOLE
 from evalshape.stats.spellings import respelling
 from evalshape.warehouse.benchmark import Benchmark
+from evalshape.wording import counted, some_of
 
 Notice = dict[str, str]
 

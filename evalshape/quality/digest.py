@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalshape.quality.findings import counted, some_of
 from evalshape.quality.kinds import KINDS, SEVERITY_OF_KIND, urgency
+from evalshape.wording import counted, some_of
 
 _HEADINGS = {
     "alert_opened": "Opened",

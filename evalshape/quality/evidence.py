@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalshape.quality.findings import counted
+from evalshape.wording import counted
 
 
 def evidence_of(name: str, row: Any, value: float, threshold: float) -> str:

@@ -1,9 +1,6 @@
 """What the checks hand on: a verdict for each check, and a finding for each thing judged."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-
-from evalshape.text import storable
 
 
 @dataclass(frozen=True)
@@ -38,19 +35,3 @@ class Finding:
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.kind, self.benchmark, self.subject
-
-
-def some_of(names: Sequence[str], limit: int = 3) -> str:
-    """`a, b, c and 4 more`."""
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def sentence(text: str) -> str:
-    """Text that ends with a full stop, and that SQLite can store whatever a file's name held."""
-    text = storable(text).strip()
-    return text if text.endswith((".", "?", "!")) else f"{text}."

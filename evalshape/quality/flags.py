@@ -10,10 +10,11 @@ import pandas as pd
 
 from evalshape.quality.evidence import evidence_of
 from evalshape.quality.expectations import Validator, above
-from evalshape.quality.findings import CheckResult, Finding, some_of
+from evalshape.quality.findings import CheckResult, Finding
 from evalshape.quality.kinds import SHAPE_KINDS, TABLE_OF_KIND
 from evalshape.rules import MIN_MODELS
 from evalshape.settings import Settings
+from evalshape.wording import some_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from evalshape.quality.expectations import Validator, above, none_of
-from evalshape.quality.findings import CheckResult, Finding, counted, sentence, some_of
+from evalshape.quality.findings import CheckResult, Finding
 from evalshape.quality.kinds import TABLE_OF_KIND
 from evalshape.settings import Settings
 from evalshape.sources.health import SourceHealth
+from evalshape.wording import counted, sentence, some_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -8,10 +8,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from evalshape.quality.findings import counted, some_of
 from evalshape.quality.journal import record_change
 from evalshape.quality.kinds import SHAPE_KINDS
 from evalshape.rules import TOP_MODELS
+from evalshape.wording import counted, some_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

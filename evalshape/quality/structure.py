@@ -7,7 +7,8 @@ from duckdb import DuckDBPyConnection
 
 from evalshape.errors import EvalshapeError
 from evalshape.quality.expectations import Expectation, Validator
-from evalshape.quality.findings import CheckResult, some_of
+from evalshape.quality.findings import CheckResult
+from evalshape.wording import some_of
 
 _EXPECTATIONS = {
     "none_failing": Expectation(

@@ -15,9 +15,10 @@ from evalshape.errors import InputError, unknown_name
 from evalshape.home import Home
 from evalshape.quality.alerts import user_check_files
 from evalshape.quality.expectations import Expectation, Validator, Verdict
-from evalshape.quality.findings import CheckResult, Finding, counted, sentence, some_of
+from evalshape.quality.findings import CheckResult, Finding
 from evalshape.sqltext import quote
 from evalshape.warehouse.catalog import VERDICTS
+from evalshape.wording import counted, sentence, some_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -162,10 +162,6 @@ class Benchmark:
         }
         return Outcomes(frames["score"], frames.get("n_attempts"), frames.get("within_variance"))
 
-    def choice_probabilities(self) -> pd.DataFrame:
-        """Long: `model`, `question`, `probabilities`, `right_choice`, `right_probability`."""
-        return self.table("choice_probabilities")
-
     @cached_property
     def _without_strays(self) -> Benchmark | None:
         return _WithoutStrays(self) if self.models["n_stray_questions"].any() else None

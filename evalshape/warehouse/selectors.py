@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from evalshape.errors import InputError, unknown_name
 from evalshape.rules import UNKNOWN_VALUE
 from evalshape.settings.names import readings_of
+from evalshape.wording import some_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -100,5 +101,4 @@ def _no_match(kind: str, selector: str, every: list[Variant]) -> InputError:
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(map(repr, names[:_MOST_LISTED])) + more
+    return some_of([*map(repr, names)], _MOST_LISTED)

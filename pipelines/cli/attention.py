@@ -6,8 +6,8 @@ from itertools import groupby
 
 from evalshape.home import Home
 from evalshape.pipelines.cli.output import say, wrapped
-from evalshape.quality.findings import counted, some_of
 from evalshape.quality.kinds import SEVERITY_OF_KIND
+from evalshape.wording import counted, some_of
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from evalshape.pipelines.cli.output import print_frame, print_table, print_text, with_home
-from evalshape.quality.findings import counted
 from evalshape.text import command_line
+from evalshape.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from evalshape.build.session import Outcome
 from evalshape.pipelines.cli.output import say
-from evalshape.quality.findings import counted, some_of
+from evalshape.wording import counted, some_of
 
 _MOST_LINES = 12
 _MOST_ALIKE = 2

@@ -13,8 +13,8 @@ from evalshape.home import Home
 from evalshape.pipelines.cli import options
 from evalshape.pipelines.cli.options import CsvOption, JsonOption
 from evalshape.pipelines.cli.output import print_frame, print_json, print_text, say
-from evalshape.quality.findings import counted
 from evalshape.text import command_line
+from evalshape.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd

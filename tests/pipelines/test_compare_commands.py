@@ -261,7 +261,9 @@ def test_probability_scores_are_the_means_of_the_logged_probabilities(real_home)
     with evalshape.connect(real_home) as connection:
         mmlu = Benchmark(connection, "mmlu")
         expected = (
-            mmlu.choice_probabilities().groupby("model")["right_probability"].agg(["mean", "sem"])
+            mmlu.table("choice_probabilities")
+            .groupby("model")["right_probability"]
+            .agg(["mean", "sem"])
         )
         assert len(expected) == 2
         np.testing.assert_allclose(

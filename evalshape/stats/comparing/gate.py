@@ -18,12 +18,13 @@ from evalshape.stats.comparing.gate_rule import ALPHA, Ruling, bounds, rule
 from evalshape.stats.comparing.power_goal import Goal, check_range
 from evalshape.stats.comparing.sums import standard_error
 from evalshape.stats.frames import as_scores, row_of
+from evalshape.wording import points, some_of
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 
 DEFAULT_MARGIN = 0.01
 _FALLS_KEPT = 100
-_NAMES_IN_A_SENTENCE = 3
+_MOST_REASONS = 3
 # Past this many times the questions at hand, more of them is no advice.
 _MOST_GROWTH = 1_000
 
@@ -124,9 +125,7 @@ def decide(evidence: Evidence, weights: Mapping[str, float], margin: float) -> G
         if not (isinstance(weight, Real) and 0 < float(weight) < math.inf):
             raise InputError(f"The weight of {name} must be a number above zero, not {weight!r}.")
     if not evidence.gaps:
-        reasons = " ".join(
-            [*list(evidence.unseen.values())[:_NAMES_IN_A_SENTENCE], *evidence.notes]
-        )
+        reasons = " ".join([*list(evidence.unseen.values())[:_MOST_REASONS], *evidence.notes])
         raise TooLittleData(
             f"{evidence.candidate} and {evidence.baseline} cannot be compared on any benchmark."
             f" {reasons}".strip()
@@ -144,17 +143,17 @@ def decide(evidence: Evidence, weights: Mapping[str, float], margin: float) -> G
     if ruling.fails[0]:
         verdict, reason = "fail", _why_it_fails(ruling, table, margin)
     elif evidence.unseen:
-        reason = f"The results on {_listed(list(evidence.unseen))} are not enough for a pass."
+        reason = f"The results on {some_of(list(evidence.unseen))} are not enough for a pass."
     elif ruling.passes[0]:
         verdict, where = "pass", " overall" * (len(gaps) > 1)
-        reason = f"It is shown not to fall by more than {_points(margin)}{where}."
+        reason = f"It is shown not to fall by more than {points(margin)}{where}."
     else:
         noise = float(shares**2 @ [gap.attempt_variance for gap in gaps])
         growth, factor = _what_would_settle(ruling.suite, margin, noise)
         if growth < _MOST_GROWTH and table["n_questions"].notna().all() and not prediction_variance:
             n_needed = math.ceil(growth * n_questions)
         advice = _advice(growth, n_questions, n_needed, factor, prediction_variance > 0)
-        reason = f"A fall of more than {_points(margin)} is neither shown nor ruled out. {advice}"
+        reason = f"A fall of more than {points(margin)} is neither shown nor ruled out. {advice}"
     return GateResult(
         verdict=verdict,
         message=f"{_headline(evidence, suite)} {reason}",
@@ -261,11 +260,11 @@ def _headline(evidence: Evidence, suite: dict[str, float]) -> str:
 
 
 def _why_it_fails(ruling: Ruling, table: pd.DataFrame, margin: float) -> str:
-    worse = _listed(list(table.loc[table["is_worse"], "benchmark"]))
+    worse = some_of(list(table.loc[table["is_worse"], "benchmark"]))
     if len(table) == 1:
-        return f"It is shown to fall by more than {_points(margin)}."
+        return f"It is shown to fall by more than {points(margin)}."
     places = ["overall"] * bool(ruling.is_suite_worse[0]) + [f"on {worse}"] * bool(worse)
-    return f"It is shown to fall by more than {_points(margin)} {', and '.join(places)}."
+    return f"It is shown to fall by more than {points(margin)} {', and '.join(places)}."
 
 
 def _advice(
@@ -280,13 +279,3 @@ def _advice(
         more = f"{n_needed - n_questions:,} more questions ({n_needed:,} in all)"
     attempts = f", or {factor:,} times the attempts," if factor else ""
     return f"If this difference is the true one, about {more}{attempts} would settle it."
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_IN_A_SENTENCE
-    shown = ", ".join(map(str, names[:_NAMES_IN_A_SENTENCE]))
-    return f"{shown} and {more:,} more" if more > 0 else shown
-
-
-def _points(share: float) -> str:
-    return f"{100 * share:g} point{'s' * (f'{100 * share:g}' != '1')}"

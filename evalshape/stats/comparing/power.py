@@ -18,6 +18,7 @@ from evalshape.stats.comparing.paired import pair_of
 from evalshape.stats.comparing.power_goal import Goal, check_range
 from evalshape.stats.comparing.variance import attempts_of
 from evalshape.stats.frames import row_of
+from evalshape.wording import counted, points
 
 # An eval is too small to be worth running when it would more likely miss the effect than find it,
 # or, with no effect named, when it detects only gaps that need no statistics.
@@ -187,7 +188,7 @@ def _verdict(
 ) -> str:
     if goal.effect is None and detectable > 1:
         return f"{_size(n, k or 1)} cannot detect any difference with {_percent(chance)} power"
-    gap = f"a difference of {_points(goal.effect or detectable)}"
+    gap = f"a difference of {points(goal.effect or detectable, 3)}"
     if k is None:
         return (
             f"No number of resamples will do: {n:,} questions detect {gap} with at most"
@@ -219,7 +220,8 @@ def _notes(
         if reach > goal.z_sum * math.sqrt(variances.at(k or math.inf) / n):
             notes.append(
                 f"The plan takes questions to come from many clusters. With the present"
-                f" {variances.n_clusters}, `compare` needs a difference of about {_points(reach)}."
+                f" {variances.n_clusters}, `compare` needs a difference of about"
+                f" {points(reach, 3)}."
             )
     if n < _FEW_QUESTIONS:
         notes.append(f"Below {_FEW_QUESTIONS} questions the formula overstates the power.")
@@ -242,11 +244,7 @@ def _on_the_questions_at_hand(variances: PairVariances, goal: Goal, n: int, k: i
 
 
 def _size(n_questions: int, n_resamples: int) -> str:
-    return f"{n_questions:,} questions with {n_resamples:,} attempt{'s' * (n_resamples > 1)} each"
-
-
-def _points(share: float) -> str:
-    return f"{100 * share:.3g} point{'s' * (f'{100 * share:.3g}' != '1')}"
+    return f"{n_questions:,} questions with {counted(n_resamples, 'attempt')} each"
 
 
 def _percent(share: float) -> str:

@@ -194,7 +194,8 @@ def _useful_components(features: Array, scores: Array) -> int:
     parts = np.split(features, counts, axis=1)[:-1]
     distances = np.cumsum([(part**2).sum(axis=1) - 2 * part[rows] @ part.T for part in parts], 0)
     distances[:, np.arange(len(rows)), rows] = np.inf
-    return counts[np.abs(_mean_of_nearest(distances, scores) - scores[rows]).mean(axis=1).argmin()]
+    errors = np.abs(_mean_of_nearest(distances, scores) - scores[rows]).mean(axis=1)
+    return int(counts[errors.argmin()])
 
 
 def _offsets(outputs: Array, centre: Array) -> Array:
