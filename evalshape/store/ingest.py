@@ -94,7 +94,8 @@ class _Ingestion:
 
     def _new_version(self, path: Path, **fields: Any) -> FileVersion:
         self._last_id += 1
-        blank = dict.fromkeys(("sha256", "identity", "reader", "message", "n_results")) | {
+        blank: dict[str, Any] = {
+            **dict.fromkeys(("sha256", "identity", "reader", "message", "n_results")),
             "options": self._given_options,
             "source": self._intake.source,
             "status": "loaded",

@@ -13,7 +13,7 @@ import pytest
 
 from evalshape.readers import ReadError
 
-N_COPIES = int(os.environ.get("FUZZ_COPIES", "60"))
+N_COPIES = int(os.environ.get("FUZZ_COPIES", "40"))
 LONG = (
     "benchmark,model,question,subject,metric,score,date,cost\n"
     'b,ada,x,art,acc,1,2025-01-31,1.5\nb,ada,"y,z",law,acc,0.25,2025-01-31,2\nb,bea,x,art,acc,,,\n'

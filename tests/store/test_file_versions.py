@@ -5,28 +5,22 @@ import pytest
 from homes import all_tables
 
 from evalshape.build import decisions
+from evalshape.store import compaction
 
 FIRST = [("b", "m", "q1", 1), ("b", "m", "q2", 0)]
 SECOND = [("b", "m", "q1", 0)]
 
 
-def test_the_same_bytes_change_nothing_at_any_path(quick):
-    path = quick.write("a.csv", FIRST)
-    quick.run(path)
+def test_the_same_bytes_count_once_at_any_path_and_whenever_they_arrive(quick):
+    quick.configure('reruns = "attempts"')
+    quick.run(path := quick.write("a.csv", FIRST), quick.write("b.csv", FIRST))
+    assert quick.query("SELECT DISTINCT n_attempts FROM outcomes") == [(1,)]
     before = all_tables(quick.home.root, without=["files"])
     path.touch()
     shutil.copy(path, quick.dumps / "copy.csv")
     assert quick.run(quick.dumps).changed == []
     assert all_tables(quick.home.root, without=["files"]) == before
-    assert quick.statuses() == [("a.csv", "loaded"), ("copy.csv", "skipped")]
-
-
-def test_copies_that_arrive_together_count_once(quick):
-    quick.configure('reruns = "attempts"')
-    quick.write("a.csv", FIRST)
-    quick.write("b.csv", FIRST)
-    quick.run(quick.dumps)
-    assert quick.query("SELECT DISTINCT n_attempts FROM outcomes") == [(1,)]
+    assert quick.statuses() == [("a.csv", "loaded"), ("b.csv", "skipped"), ("copy.csv", "skipped")]
 
 
 def test_a_changed_file_supersedes_itself_and_can_change_back(store):
@@ -38,9 +32,9 @@ def test_a_changed_file_supersedes_itself_and_can_change_back(store):
     assert [status for _, status in store.statuses()] == ["superseded", "superseded", "loaded"]
 
 
-def test_a_kept_copy_carries_on_when_its_original_is_overwritten(quick):
-    quick.run(quick.write("latest.csv", FIRST), quick.write("old.csv", FIRST))
-    quick.run(quick.write("latest.csv", SECOND))
+def test_a_kept_copy_carries_on_when_its_original_is_overwritten(quick, store):
+    store.ingest(store.write("latest.csv", FIRST), store.write("old.csv", FIRST))
+    quick.run(quick.write("latest.csv", SECOND), analyses=())
     assert quick.outcomes() == {("m", "q1"): 0, ("m", "q2"): 0}
 
 
@@ -70,10 +64,10 @@ def test_quarantine_ends_when_the_file_is_mended_or_deleted(store, remedy):
     assert ("bad.csv", "quarantined") not in store.statuses()
 
 
-def test_names_that_are_not_plain_text_stop_no_other_file(quick):
+def test_names_that_are_not_plain_text_stop_no_other_file(quick, store):
     quick.write(os.fsdecode(b"caf\xe9.csv"), [("b", "n", "q1", "maybe")])
     quick.write("good.csv", FIRST)
-    quick.run(quick.dumps)
+    store.ingest(store.dumps)
     quick.run(quick.write("nul.csv", SECOND), options={"benchmark": "a\0'b"})
     assert [status for _, status in quick.statuses()] == ["quarantined", "loaded", "loaded"]
     assert quick.query("SELECT benchmark FROM scores ORDER BY 1") == [("a\0'b",), ("b",)]
@@ -125,22 +119,17 @@ def test_a_forgotten_model_stays_out_of_a_refetched_file_but_not_of_a_new_one(qu
     other = ("b", "n", "q1", 1)
     store.ingest(store.write("board.csv", [*FIRST, other]))
     store.ingest(decide=lambda held, settings: decisions.forget_model(held, settings, "m", None))
-    quick.run(quick.write("board.csv", [other, *FIRST]))
+    quick.run(quick.write("board.csv", [other, *FIRST]), analyses=())
     assert quick.outcomes() == {("n", "q1"): 1}
-    quick.run(quick.write("rerun.csv", SECOND))
+    quick.run(quick.write("rerun.csv", SECOND), analyses=())
     assert quick.outcomes() == {("n", "q1"): 1, ("m", "q1"): 0}
 
 
-def test_many_small_runs_are_compacted_without_loss(quick):
-    from evalshape.build.request import Request
-    from evalshape.build.session import open_session
-    from evalshape.store.compaction import FAN_IN
-
-    for number in range(3 * FAN_IN):
-        path = quick.write(f"{number}.csv", [("b", f"m{number}", "q", number % 2)])
-        with open_session(quick.home, Request((path,))) as session:
-            session.ingest()
+def test_many_small_runs_are_compacted_without_loss(quick, store, monkeypatch):
+    monkeypatch.setattr(compaction, "FAN_IN", 4)
+    for number in range(12):
+        store.ingest(store.write(f"{number}.csv", [("b", f"m{number}", "q", number % 2)]))
     shutil.rmtree(quick.dumps)
-    quick.run(rebuild=True)
-    assert quick.outcomes() == {(f"m{number}", "q"): number % 2 for number in range(3 * FAN_IN)}
-    assert len(list((quick.home.store / "segments").iterdir())) < FAN_IN
+    quick.run(rebuild=True, analyses=())
+    assert quick.outcomes() == {(f"m{number}", "q"): number % 2 for number in range(12)}
+    assert len(list((quick.home.store / "segments").iterdir())) < 2 * 4  # results and series

@@ -4,13 +4,13 @@ import json
 import tarfile
 from pathlib import Path
 
-from homes import query, write_csv
+from homes import query
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "home_format_1"
 
 
-def test_a_format_1_home_opens_whole_rebuilds_and_takes_new_results(tmp_path, cli):
-    home = tmp_path / "home"
+def test_a_format_1_home_opens_whole_rebuilds_and_takes_new_results(store, cli):
+    home = store.home.root
     with tarfile.open(FIXTURE / "home.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(home)
@@ -22,6 +22,5 @@ def test_a_format_1_home_opens_whole_rebuilds_and_takes_new_results(tmp_path, cl
     assert found() == expected
     assert cli("rebuild", "--no-fit", "--home", home).returncode == 0
     assert found() == expected
-    new = write_csv(tmp_path / "new.csv", [("simulated", "sim-7", "q1", 1)])
-    assert cli("run", new, "--no-fit", "--home", home).returncode == 0
+    store.run(store.write("new.csv", [("simulated", "sim-7", "q1", 1)]), analyses=())
     assert query(home, "SELECT n_models FROM benchmarks WHERE benchmark = 'simulated'") == [(5,)]

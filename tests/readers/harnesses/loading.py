@@ -34,7 +34,10 @@ class Loaded:
         return {(run.benchmark, run.model) for run in self.runs}
 
     def select(self, **wanted):
-        return [row for row in self.rows if all(row[key] == wanted[key] for key in wanted)]
+        rows = self.rows
+        for key in sorted(wanted, key=lambda key: key != "model"):  # it leaves the fewest
+            rows = [row for row in rows if row[key] == wanted[key]]
+        return rows
 
     def scores(self, metric=None, **wanted):
         """question -> mean of its known attempts, by default for the first run's first metric."""

@@ -20,7 +20,8 @@ HOMES = {
 def homes(shared_data, tmp_path_factory):
     built = {name: QuickHome(tmp_path_factory.mktemp(name)) for name in HOMES.values()}
     for cases, name in HOMES.items():
-        built[name].run(*(shared_data / "faults" / case for case in cases.split()))
+        paths = (shared_data / "faults" / case for case in cases.split())
+        built[name].run(*paths, analyses=["scores"])
     return built
 
 
