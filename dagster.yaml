@@ -12,6 +12,10 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
+# A run from the UI would print a line for each table and check. The UI still shows them.
+python_logs:
+  python_log_level: INFO
+
 # Unused, and each would poll the database all day.
 auto_materialize:
   enabled: false
