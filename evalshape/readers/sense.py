@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from evalshape.readers.base import ReportedScore
+from evalshape.wording import counted
 
 _KEYS = ("benchmark", "model", "tags", "metric")
 _MANY_MODELS = 20
@@ -56,13 +57,9 @@ class Tally:
         n_models = len({key[1] for key in means})
         n_variants = len({key[1:3] for key in means})
         parts = [
-            _counted(n_models, "model") + f" in {n_variants:,} variants" * (n_variants > n_models),
-            _counted(len(default_metrics), "benchmark"),
-            _counted(len(self._questions), "question") if self._questions else "no questions",
+            counted(n_models, "model") + f" in {n_variants:,} variants" * (n_variants > n_models),
+            counted(len(default_metrics), "benchmark"),
+            counted(len(self._questions), "question") if self._questions else "no questions",
             f"best {means[best] * 100:.3g}% ({best[1][:40]!r} on {best[0][:40]!r})",
         ]
         return ", ".join(parts)
-
-
-def _counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"

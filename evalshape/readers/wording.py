@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from evalshape.wording import some_of
+
 GUESSED_BENCHMARK = re.compile(r"names? no benchmark, so it is '([^']*)'")
 """Finds the name in either of the notes on a guessed benchmark."""
 
@@ -18,7 +20,4 @@ def guessed_by_harness(role: str, name: str, source: str) -> str:
 
 
 def listing(names: Iterable[str], limit: int = 8) -> str:
-    """As `'a', 'b' and 3 more`."""
-    every = list(names)
-    more = f" and {len(every) - limit} more" if len(every) > limit else ""
-    return ", ".join(map(repr, every[:limit])) + more
+    return some_of(list(map(repr, names)), limit)

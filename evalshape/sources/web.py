@@ -15,13 +15,7 @@ import urllib3
 
 from evalshape.settings.sources import Source
 from evalshape.sources.bodies import check_body, guess_suffix
-from evalshape.sources.failures import (
-    PassingError,
-    SourceError,
-    timed_out,
-    too_large,
-    with_retries,
-)
+from evalshape.sources.failures import PassingError, SourceError, timed_out, too_large, with_retries
 from evalshape.sources.mirror import Mirror
 from evalshape.sources.names import file_name_for, stem_for, suffix_of
 from evalshape.sources.pages import check_joinable, is_blank_page, join_pages

@@ -17,6 +17,7 @@ from evalshape.store.ledger import FileVersion, Ledger, timestamp
 from evalshape.store.location import ledger_path, segments_folder
 from evalshape.store.migration import migrate
 from evalshape.text import storable
+from evalshape.wording import some_of
 
 RETIREMENT = timedelta(days=7)
 
@@ -161,10 +162,9 @@ class Store:
         damaged = [segment for segment in segments if not self._is_whole(segment)]
         if damaged:
             held = sorted({version.path for version in self._held_by(damaged)})
-            more = f" and {len(held) - 5} more files" if len(held) > 5 else ""
             raise EvalshapeError(
                 f"{', '.join(str(self.folder / segment.name) for segment in damaged)}: damaged or"
-                f" missing. It holds what was read from {', '.join(held[:5])}{more}. Restore it"
+                f" missing. It holds what was read from {some_of(held, 5)}. Restore it"
                 " from a backup, or use `evalshape rebuild --drop-damaged` and run those again."
             )
 

@@ -16,11 +16,7 @@ from evalshape.readers.harnesses.shared.submissions import (
     model_family,
     submission_name,
 )
-from evalshape.readers.harnesses.shared.values import (
-    digest,
-    moment,
-    seconds_between,
-)
+from evalshape.readers.harnesses.shared.values import digest, moment, seconds_between
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tags import SAMPLING, Tags

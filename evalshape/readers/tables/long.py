@@ -19,12 +19,7 @@ from evalshape.readers.tables.grid import Batch
 from evalshape.readers.tables.long_facts import ModelFacts, QuestionFacts
 from evalshape.readers.tables.long_plan import LongPlan, plan_long
 from evalshape.readers.tables.readings import Reading
-from evalshape.readers.tables.results import (
-    composed,
-    score_fields,
-    success_fields,
-    with_runs,
-)
+from evalshape.readers.tables.results import composed, score_fields, success_fields, with_runs
 from evalshape.readers.tables.surroundings import Surroundings
 
 Keys = dict[str, pa.DictionaryArray]

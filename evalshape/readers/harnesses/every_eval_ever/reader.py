@@ -22,13 +22,7 @@ from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.sniffing import first_keys, is_array, mentions, present
 from evalshape.readers.harnesses.shared.subjects import question_id, subject_tags
-from evalshape.readers.harnesses.shared.values import (
-    count,
-    digest,
-    finite,
-    half_last_digit,
-    moment,
-)
+from evalshape.readers.harnesses.shared.values import count, digest, finite, half_last_digit, moment
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tags import Tags

@@ -20,11 +20,7 @@ from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.sniffing import has_keys, is_array, present
 from evalshape.readers.harnesses.shared.submissions import model_family, submission_name
-from evalshape.readers.harnesses.shared.values import (
-    finite,
-    moment,
-    seconds_between,
-)
+from evalshape.readers.harnesses.shared.values import finite, moment, seconds_between
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 from evalshape.readers.tags import tag_value

@@ -12,11 +12,7 @@ from msgspec import UNSET
 from evalshape.readers.harnesses.lm_eval.tasks import metric_name
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.subjects import is_other_set
-from evalshape.readers.harnesses.shared.values import (
-    count,
-    finite,
-    is_corpus_metric,
-)
+from evalshape.readers.harnesses.shared.values import count, finite, is_corpus_metric
 from evalshape.readers.tags import parsed_arguments
 
 NAME_ARGUMENTS = ("peft", "delta", "pretrained", "model", "model_version", "path", "engine")

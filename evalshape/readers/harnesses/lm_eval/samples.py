@@ -12,15 +12,9 @@ import msgspec
 from msgspec import UNSET
 
 from evalshape.readers.harnesses.lm_eval.answers import Answers
-from evalshape.readers.harnesses.lm_eval.records import (
-    NO_VALUE,
-    Sample,
-    SampleDecoder,
-)
+from evalshape.readers.harnesses.lm_eval.records import NO_VALUE, Sample, SampleDecoder
 from evalshape.readers.harnesses.lm_eval.tasks import metric_name
-from evalshape.readers.harnesses.shared.answers import (
-    chosen_options,
-)
+from evalshape.readers.harnesses.shared.answers import chosen_options
 from evalshape.readers.harnesses.shared.sheet import Sheet
 from evalshape.readers.harnesses.shared.values import digest, finite
 

@@ -20,12 +20,7 @@ from evalshape.readers.harnesses.promptfoo.settings import column_tags
 from evalshape.readers.harnesses.shared.answers import answer_text, as_text, key_text
 from evalshape.readers.harnesses.shared.gradebook import Gradebook
 from evalshape.readers.harnesses.shared.sheet import Sheet
-from evalshape.readers.harnesses.shared.values import (
-    digest,
-    finite,
-    labelled_id,
-    moment,
-)
+from evalshape.readers.harnesses.shared.values import digest, finite, labelled_id, moment
 from evalshape.readers.options import ReadOptions
 from evalshape.readers.source import SourceFile
 
