@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evalshape.build.analysis import Analysis
-from evalshape.stats.comparing.all_pairs import pair_table, rank_table
+from evalshape.stats.comparing.all_pairs import pair_table, rank_table, tested
 from evalshape.stats.comparing.clusters import Clusters
 from evalshape.stats.comparing.differences import differences
 from evalshape.stats.comparing.intervals import Confidence
@@ -48,6 +48,7 @@ def _comparisons(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
         pairs = differences(values, order[a], order[b], clusters)
     else:
         pairs, a, b = leading_and_near_pairs(values, order, clusters)
+    pairs = tested(pairs, confidence)
     table = pair_table(pairs, names[a], names[b], confidence, None if is_exact else n_pairs)
     is_stored = is_leading_or_near(a, b) | (len(order) <= _MOST_MODELS_STORED)
     is_stored &= pairs["n_questions"] > 1

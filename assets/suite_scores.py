@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalshape.build.analysis import Analysis, SuiteView
 from evalshape.errors import TooLittleData
-from evalshape.stats.comparing.all_pairs import rank_table
+from evalshape.stats.comparing.all_pairs import rank_table, tested
 from evalshape.stats.comparing.clusters import Clusters
 from evalshape.stats.comparing.differences import Columns, Rows, differences
 from evalshape.stats.comparing.intervals import Confidence
@@ -58,7 +58,7 @@ def _suite_scores(suite: SuiteView) -> dict[str, pd.DataFrame]:
         notices.append(("no_rank_ranges", f"{message} `evalshape gate` compares any two."))
     elif len(score):
         a, b = np.triu_indices(len(score), 1)
-        pairs = weighted_sum(_parts(suite, cells, score.index, shares, a, b))
+        pairs = tested(weighted_sum(_parts(suite, cells, score.index, shares, a, b)), Confidence())
         table = table.join(rank_table(pairs, a, b, score, Confidence())[["rank_low", "rank_high"]])
     return {
         "suite_scores": table.reset_index(),

@@ -184,13 +184,13 @@ def _follow_parent(lifeline: Any) -> None:
         lifeline.poll(None)
         os._exit(1)
 
-    collect_garbage_rarely()
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def collect_garbage_rarely() -> None:
-    """The large libraries make millions of lasting objects, and collecting among them is slow."""
-    gc.set_threshold(200_000, 20, 100)
-    # Nor need OpenBLAS's threads spin while they wait for work.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+def tune_process() -> None:
+    """For a process that is all ours. Call it before NumPy is imported."""
+    # The large libraries make a million lasting objects, and collecting among them is slow.
+    gc.set_threshold(1_000_000, 20, 100)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin

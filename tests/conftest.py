@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from evalshape.workers import collect_garbage_rarely
+from evalshape.workers import tune_process
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-collect_garbage_rarely()  # as the program does; it saves a sixth of the time
+tune_process()  # as the program does; it saves a sixth of the time
 
 Demo = namedtuple("Demo", "home result")
 

@@ -29,8 +29,8 @@ from evalshape.workers import Workers
 if TYPE_CHECKING:
     import pandas as pd
 
-# Under this, handing a query's parts between threads costs more than the query.
-_ROWS_WORTH_THREADS = 2_000_000
+# In a smaller store, threads and the slowest kinds of compression cost more than they save.
+_LARGE_STORE_ROWS = 2_000_000
 
 
 class Draft:
@@ -68,8 +68,10 @@ class Draft:
             },
         )
         self.connection.execute("SET enable_progress_bar = false")
-        if sum(segment.n_rows for segment in store.segments()) < _ROWS_WORTH_THREADS:
-            self.connection.execute("SET threads = 1")
+        if sum(segment.n_rows for segment in store.segments()) < _LARGE_STORE_ROWS:
+            self.connection.execute(
+                "SET threads = 1; SET disabled_compression_methods = 'fsst,alprd'"
+            )
         if start:
             self._drop_user_models()
         else:

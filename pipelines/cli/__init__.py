@@ -10,7 +10,7 @@ from evalshape.errors import EvalshapeError
 from evalshape.home import WINDOWS
 from evalshape.pipelines.cli.output import given_home, say
 from evalshape.pipelines.cli.tasks import ByTask
-from evalshape.workers import collect_garbage_rarely
+from evalshape.workers import tune_process
 
 app = typer.Typer(
     cls=ByTask,
@@ -26,7 +26,7 @@ app = typer.Typer(
 
 def program() -> None:
     """The `evalshape` executable."""
-    collect_garbage_rarely()
+    tune_process()
     try:
         main()
     finally:

@@ -20,6 +20,8 @@ from evalshape.stats.comparing.intervals import Confidence, Interval
 from evalshape.stats.comparing.scores import ranks
 from evalshape.stats.frames import Floats, as_scores, is_complete, sums_and_counts
 
+_P_VALUES = ("p_value", "unclustered_p_value")
+
 
 def compare_all(
     frame: pd.DataFrame,
@@ -38,7 +40,7 @@ def compare_all(
         raise TooLittleData("Comparing needs at least two models, a row each.")
     a, b = np.triu_indices(len(values), 1)
     pairs = differences(values, a, b, Clusters.of(clusters, frame.columns))
-    return pair_table(pairs, frame.index[a], frame.index[b], confidence)
+    return pair_table(tested(pairs, confidence), frame.index[a], frame.index[b], confidence)
 
 
 def rank_intervals(
@@ -57,14 +59,19 @@ def rank_intervals(
     score = pd.Series(sums[ranked] / counts[ranked], index=frame.index[ranked])
     a, b = np.triu_indices(len(ranked), 1)
     pairs = differences(values[ranked], a, b, Clusters.of(clusters, frame.columns))
-    return rank_table(pairs, a, b, score, confidence)
+    return rank_table(tested(pairs, confidence), a, b, score, confidence)
+
+
+def tested(pairs: Columns, confidence: Confidence) -> Columns:
+    """With the p-values that `pair_table` and `rank_table` need."""
+    return pairs | dict(zip(_P_VALUES, p_values(pairs, confidence), strict=True))
 
 
 def pair_table(
     pairs: Columns, a: pd.Index, b: pd.Index, confidence: Confidence, n_tests: int | None = None
 ) -> pd.DataFrame:
     """`n_tests` is the size of the whole family, where these pairs are only a part of it."""
-    p, unclustered_p = p_values(pairs, confidence)
+    p, unclustered_p = (pairs[name] for name in _P_VALUES)
     adjusted = holm(p, n_tests)
     is_clustered = not np.array_equal(p, unclustered_p, equal_nan=True)
     low, high = difference_interval(pairs, confidence)
@@ -99,9 +106,9 @@ def rank_table(
     lead = np.zeros((n_models, n_models), np.int8)
     lead[a, b] = np.sign(np.nan_to_num(pairs["difference"]))
     lead -= lead.T
-    for prefix, by_pair in zip(("", "unclustered_"), p_values(pairs, confidence), strict=True):
+    for prefix in ("", "unclustered_"):
         p = np.full(lead.shape, np.nan)
-        p[a, b] = p[b, a] = by_pair
+        p[a, b] = p[b, a] = pairs[f"{prefix}p_value"]
         shown = lead * (holm(p) < confidence.alpha)
         # With gaps, the order on shared questions can differ from the order of the scores.
         table[f"{prefix}rank_low"] = np.minimum(1 + (shown < 0).sum(axis=1), table["rank"])
