@@ -9,21 +9,13 @@ import argparse
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow.csv
 from generate import EVALSHAPE, Cost, long_table, measure
-from scale import show
+from scale import show, side_by_side
 
 _REPEATS = 3
-
-
-def side_by_side(*works: Callable[[], Cost]) -> list[Cost]:
-    """The median of each. They take turns, so that a busy machine slows them alike."""
-    rounds = [[work() for work in works] for _ in range(_REPEATS)]
-    by_work = zip(*rounds, strict=True)
-    return [sorted(costs, key=lambda cost: cost.cpu_seconds)[_REPEATS // 2] for costs in by_work]
 
 
 def main() -> None:
@@ -45,13 +37,15 @@ def main() -> None:
             return measure([EVALSHAPE, "run", small, "--home", copy])
 
         other, own = side_by_side(
-            lambda: first_run(arguments.against), lambda: first_run(EVALSHAPE)
+            lambda: first_run(arguments.against), lambda: first_run(EVALSHAPE), repeats=_REPEATS
         )
         show("the default run, other release", other)
         show("the default run", own, other, "its CPU time")
         print(f"{own.wall_seconds / other.wall_seconds:.2f} × its wall time")
         importing = [sys.executable, "-c", "import dagster, great_expectations"]
-        imports, one_more = side_by_side(lambda: measure(importing), one_more_file)
+        imports, one_more = side_by_side(
+            lambda: measure(importing), one_more_file, repeats=_REPEATS
+        )
         show("import dagster, great_expectations", imports)
         show("one new small file", one_more, imports, "those imports")
 

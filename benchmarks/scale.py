@@ -1,6 +1,7 @@
 """evalshape beside bare DuckDB, at leaderboard scale. All data is simulated.
 
 python benchmarks/scale.py [large] [fits] [files] [benchmarks] [sparse] [--folder FOLDER]
+    [--against OTHER_VENV/bin/evalshape]
 """
 
 from __future__ import annotations
@@ -10,6 +11,8 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,70 +41,77 @@ def show(work: str, cost: Cost, against: Cost | None = None, of: str = "the base
     return cost
 
 
-def first_run(folder: Path, source: Path, *flags: str) -> Cost:
-    shutil.rmtree(folder / "home", ignore_errors=True)
-    return next_run(folder, source, *flags)
+def side_by_side(*works: Callable[[], Cost], repeats: int) -> list[Cost]:
+    """The median of each. They take turns, so that a busy machine slows them alike."""
+    rounds = [[work() for work in works] for _ in range(repeats)]
+    by_work = zip(*rounds, strict=True)
+    return [sorted(costs, key=lambda cost: cost.cpu_seconds)[repeats // 2] for costs in by_work]
 
 
-def next_run(folder: Path, source: Path, *flags: str) -> Cost:
-    return measure([EVALSHAPE, "run", source, "--home", folder / "home", *flags])
+@dataclass(frozen=True)
+class Trial:
+    folder: Path
+    programs: list[Path]
+    """This release, then any other. Each has a home of its own."""
+
+    def first_run(self, work: str, *arguments: object) -> Cost:
+        for number in range(len(self.programs)):
+            shutil.rmtree(self.folder / f"home-{number}", ignore_errors=True)
+        return self.time(work, "run", *arguments)
+
+    def time(self, work: str, *arguments: object, repeats: int = 1) -> Cost:
+        commands = [
+            [program, *arguments, "--home", self.folder / f"home-{number}"]
+            for number, program in enumerate(self.programs)
+        ]
+        if arguments == ("--help",):
+            commands = [command[:2] for command in commands]
+        own, *others = side_by_side(*(partial(measure, each) for each in commands), repeats=repeats)
+        return show(work, own, *others, of="the other release")
 
 
-def median_of(command: Sequence[object]) -> Cost:
-    return sorted((measure(command) for _ in range(7)), key=lambda cost: cost.cpu_seconds)[3]
-
-
-def leaderboard(folder: Path) -> tuple[Path, Path, Cost]:
-    """The large file, one more model, and the baseline."""
+def leaderboard(folder: Path) -> tuple[Path, Path]:
+    """The large file and one more model. It times the baseline too."""
     large = write_long_parquet(folder / "70m.parquet", range(N_MODELS), N_QUESTIONS)
     extra = write_long_parquet(folder / "one.parquet", range(N_MODELS, N_MODELS + 1), N_QUESTIONS)
     database = folder / "baseline.duckdb"
     database.unlink(missing_ok=True)
-    baseline = show("baseline", measure([sys.executable, "-c", BASELINE, large, database]))
+    show("baseline", measure([sys.executable, "-c", BASELINE, large, database]))
     database.unlink()
-    return large, extra, baseline
+    return large, extra
 
 
-def large(folder: Path) -> None:
-    source, extra, baseline = leaderboard(folder)
-    tenth = write_long_parquet(folder / "7m.parquet", range(N_MODELS // 10), N_QUESTIONS)
-    small = show("7M outcomes, --no-fit", first_run(folder, tenth, "--no-fit"))
-    whole = show("70M outcomes, --no-fit", first_run(folder, source, "--no-fit"), baseline)
-    show("70M against 7M", whole, small, "7M")
-    show("one more model, --no-fit", next_run(folder, extra, "--no-fit"), baseline)
-
-    home = ["--home", folder / "home"]
-    show("rebuild --no-fit", measure([EVALSHAPE, "rebuild", "--no-fit", *home]), baseline)
-    dagster = show("import dagster", median_of([sys.executable, "-c", "import dagster"]))
-    again = median_of([EVALSHAPE, "run", source, extra, "--no-fit", *home])
-    show("a run with nothing new", again, dagster, "import dagster")
-    duckdb = show("import duckdb", median_of([sys.executable, "-c", "import duckdb"]))
-    query = median_of([EVALSHAPE, "sql", "SELECT * FROM geometry", *home])
-    show("sql on geometry", query, duckdb, "import duckdb")
-    show("--help", median_of([EVALSHAPE, "--help"]), duckdb, "import duckdb")
+def large(trial: Trial) -> None:
+    source, extra = leaderboard(trial.folder)
+    tenth = write_long_parquet(trial.folder / "7m.parquet", range(N_MODELS // 10), N_QUESTIONS)
+    trial.first_run("7M outcomes, --no-fit", tenth, "--no-fit")
+    trial.first_run("70M outcomes, --no-fit", source, "--no-fit")
+    trial.time("one more model, --no-fit", "run", extra, "--no-fit")
+    trial.time("rebuild --no-fit", "rebuild", "--no-fit")
+    trial.time("a run with nothing new", "run", source, extra, "--no-fit", repeats=7)
+    trial.time("sql on geometry", "sql", "SELECT * FROM geometry", repeats=7)
+    trial.time("--help", "--help", repeats=7)
 
 
-def fits(folder: Path) -> None:
-    source, extra, baseline = leaderboard(folder)
-    show("70M outcomes, with fits", first_run(folder, source), baseline)
-    show("one more model", next_run(folder, extra), baseline)
+def fits(trial: Trial) -> None:
+    source, extra = leaderboard(trial.folder)
+    trial.first_run("70M outcomes, with fits", source)
+    trial.time("one more model", "run", extra)
 
 
 def growth(
-    folder: Path, what: str, sizes: Sequence[int], write: Callable[[Path, int], None], *flags: str
+    trial: Trial, what: str, sizes: Sequence[int], write: Callable[[Path, int], None], *flags: str
 ) -> None:
-    smaller = None
     for size in sizes:
-        sources = folder / f"{size}-{what}"
+        sources = trial.folder / f"{size}-{what}"
         if not sources.exists():
             sources.mkdir()
             for number in range(size):
                 write(sources, number)
-        work = " ".join([f"{size:,} {what}", *flags])
-        smaller = show(work, first_run(folder, sources, *flags), smaller, f"{sizes[0]:,}")
+        trial.first_run(" ".join([f"{size:,} {what}", *flags]), sources, *flags)
 
 
-def files(folder: Path) -> None:
+def files(trial: Trial) -> None:
     """A file is one model's 200 results, on one of ten benchmarks."""
 
     def write(sources: Path, number: int) -> None:
@@ -109,21 +119,21 @@ def files(folder: Path) -> None:
         table = long_table(f"simulated_{benchmark}", range(model, model + 1), 200, benchmark)
         pyarrow.csv.write_csv(table, sources / f"{number}.csv")
 
-    growth(folder, "files", (1_000, 10_000), write, "--no-fit")
+    growth(trial, "files", (1_000, 10_000), write, "--no-fit")
 
 
-def benchmarks(folder: Path) -> None:
+def benchmarks(trial: Trial) -> None:
     """Each benchmark has 50 models and 300 questions."""
 
     def write(sources: Path, number: int) -> None:
         table = long_table(f"simulated_{number}", range(50), 300, number)
         pq.write_table(table, sources / f"{number}.parquet")
 
-    growth(folder, "benchmarks", (20, 200), write, "--no-fit")
-    growth(folder, "benchmarks", (20, 200), write)
+    growth(trial, "benchmarks", (20, 200), write, "--no-fit")
+    growth(trial, "benchmarks", (20, 200), write)
 
 
-def sparse(folder: Path) -> None:
+def sparse(trial: Trial) -> None:
     """25,000 models, each on 100 of 25,000 questions: 5 GB if it were made dense."""
     random = np.random.default_rng(0)
     size, each = 25_000, 100
@@ -135,10 +145,8 @@ def sparse(folder: Path) -> None:
             "score": (random.random(size * each) < 0.6).astype(float),
         }
     )
-    pq.write_table(table, folder / "sparse.parquet")
-    show(
-        "2.5M outcomes in 25,000 × 25,000, with fits", first_run(folder, folder / "sparse.parquet")
-    )
+    pq.write_table(table, trial.folder / "sparse.parquet")
+    trial.first_run("2.5M outcomes in 25,000 × 25,000, with fits", trial.folder / "sparse.parquet")
 
 
 def main() -> None:
@@ -146,12 +154,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--folder", type=Path, help="keep the generated files here")
+    parser.add_argument("--against", type=Path, help="another release's program")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.folder or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.parts or parts:
-            parts[name](folder)
+            parts[name](Trial(folder, [*filter(None, (EVALSHAPE, arguments.against))]))
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ class Workers:
                         break
                     except TimeoutError:
                         if not client.nthreads():
-                            raise KilledWorker("no worker is left", None, 0) from None  # type: ignore[arg-type]
+                            raise KilledWorker("no worker is left", None, 0) from None
         except (KilledWorker, CancelledError):
             raise EvalshapeError(
                 f"The cluster at {self._scheduler} lost its scheduler or its workers. Nothing was"

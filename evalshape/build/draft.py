@@ -53,7 +53,7 @@ class Draft:
         self.observer = observer or Observer()
         self.written: dict[str, str] = {}
         """By label, a condition that picks the rows which this build has written."""
-        self._done, self._has_results = {STORE}, False
+        self._done, self._has_results, self._is_new = {STORE}, False, start is None
         if start:
             shutil.copyfile(start, self.path)
         self.connection = duckdb.connect(
@@ -127,7 +127,8 @@ class Draft:
     def replace(self, name: str, frame: pd.DataFrame, where: str = "true") -> None:
         """Put new rows in place of some of a computed table's."""
         table = self.plan.built_in[name]
-        self.connection.execute(f"DELETE FROM {table.relation} WHERE {where}")
+        if not self._is_new or table.label in self.written:
+            self.connection.execute(f"DELETE FROM {table.relation} WHERE {where}")
         if len(frame):
             self.connection.register("new_rows", frame)
             self.connection.execute(f"INSERT INTO {table.relation} BY NAME FROM new_rows")

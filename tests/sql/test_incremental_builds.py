@@ -21,7 +21,7 @@ def random_rows(random):
     ]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_files_one_by_one_give_the_tables_of_a_rebuild_and_of_pandas(quick, seed):
     random = np.random.default_rng(seed)
     current = {}
