@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalshape.report.rows import Tables
+from evalshape.stats.frames import Positions
 from evalshape.warehouse.benchmark import Benchmark
 
 _EXACT_BITS = 8 * 900_000
@@ -23,8 +24,6 @@ _MOST_DRAWN_CELLS, _LONGEST_DRAWN_SIDE = 1_000_000, 16_000
 _ROW_BINS, _COLUMN_BINS = 200, 400
 _FULL, _MISSING = 250, 255
 _REGIONS = ("ceiling", "easy", "middle", "hard", "floor", "thin")
-
-Positions = NDArray[np.intp]
 
 
 def pack_outcomes(benchmark: Benchmark, tables: Tables) -> bytes:

@@ -14,8 +14,10 @@ from evalshape.errors import InputError, TooLittleData, unknown_name
 from evalshape.rules import covers, is_rare
 
 Floats = NDArray[np.floating[Any]]
+Positions = NDArray[np.intp]
 
 _BLOCK_CELLS = 250_000
+_SPARSE_SHARE = 0.9
 
 
 def as_scores(frame: pd.DataFrame, column: str = "question") -> Floats:
@@ -65,6 +67,17 @@ def row_blocks(values: NDArray[Any]) -> Iterator[slice]:
     """Slices of rows small enough that a float64 copy of one costs little memory."""
     step = max(1, _BLOCK_CELLS // max(1, values.shape[1]))
     return (slice(start, start + step) for start in range(0, len(values), step))
+
+
+def narrowed_blocks(values: Floats) -> Iterator[tuple[slice, Positions | slice, Floats]]:
+    """`row_blocks`, each with its columns and cells. A sparse one drops the unanswered columns."""
+    for rows in row_blocks(values):
+        block = values[rows]
+        is_sparse = np.isnan(block[0]).mean() > _SPARSE_SHARE
+        if is_sparse and len(seen := np.flatnonzero(~np.isnan(block).all(axis=0))):
+            yield rows, seen, block.take(seen, axis=1)
+        else:
+            yield rows, slice(None), block
 
 
 def has_missing(values: Floats) -> bool:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 LARGE_CELLS = 20_000_000
 _BATCH_ROWS = 1 << 17
 
-Positions = tuple[int, NDArray[np.int64]]
+KeyPlaces = tuple[int, NDArray[np.int64]]
 """The lowest key of some names, and from it on each key's place among them, or −1."""
 
 
@@ -174,7 +174,7 @@ class Benchmark:
             yield from (rest[start : start + step] for start in range(0, len(rest), step))
 
     def _fill(
-        self, arrays: dict[str, NDArray[Any]], models: pd.Index, some: Positions | None = None
+        self, arrays: dict[str, NDArray[Any]], models: pd.Index, some: KeyPlaces | None = None
     ) -> None:
         """The arrays have a column for each question, or for each of `some`."""
         first_model, row_of = _positions(self._keys["model"], models)
@@ -203,7 +203,7 @@ class Benchmark:
         return {kind: dict(self.rows(query.format(kind))) for kind in ("model", "question")}
 
     @cached_property
-    def _question_positions(self) -> Positions:
+    def _question_positions(self) -> KeyPlaces:
         return _positions(self._keys["question"], self.questions.index)
 
     def _select(self, query: str) -> pd.DataFrame:
@@ -246,7 +246,7 @@ class _WithoutStrays(Benchmark):
         return Outcomes(*(each if each is None else each[self.questions.index] for each in frames))
 
 
-def _positions(known: dict[str, int], names: pd.Index) -> Positions:
+def _positions(known: dict[str, int], names: pd.Index) -> KeyPlaces:
     keys = np.array([known[name] for name in names.tolist()])
     positions = np.full(np.ptp(keys) + 1, -1, np.int64)
     positions[keys - keys.min()] = np.arange(len(names))

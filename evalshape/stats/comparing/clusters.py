@@ -50,6 +50,9 @@ class Clusters:
         order = slice(None) if is_sorted else np.argsort(codes, kind="stable")
         return cls(codes, order, np.bincount(codes))
 
+    def among(self, questions: NDArray[np.intp] | slice) -> Clusters:
+        return self if isinstance(questions, slice) else self.from_codes(self.codes[questions])
+
     def sums(self, rows: NDArray[Any]) -> Floats:
         """Rows × questions in, rows × clusters out."""
         starts = np.cumsum(self.sizes) - self.sizes

@@ -17,7 +17,14 @@ from evalshape.stats.comparing.clusters import (
     without_correction,
 )
 from evalshape.stats.comparing.intervals import Confidence, Interval, score_interval
-from evalshape.stats.frames import Floats, aligned, as_scores, is_complete, row_blocks
+from evalshape.stats.frames import (
+    Floats,
+    aligned,
+    as_scores,
+    is_complete,
+    narrowed_blocks,
+    row_blocks,
+)
 
 
 def scores(
@@ -63,8 +70,7 @@ def skill_scores(
     parts = []
     for code in range(len(names)):
         columns = np.flatnonzero(codes == code)
-        own = Clusters.from_codes(grouping.codes[columns]) if grouping else None
-        parts.append(mean_errors(values, own, columns))
+        parts.append(mean_errors(values, grouping and grouping.among(columns), columns))
     table = error_bars(joined(parts), confidence)
     table.insert(0, "skill", names.repeat(len(frame)))
     table.insert(0, "model", frame.index.to_flat_index()[np.tile(range(len(frame)), len(names))])
@@ -76,7 +82,12 @@ def mean_errors(
 ) -> dict[str, Floats]:
     """By row: `n_questions`, `score`, `squares` (about the mean), `sem` and `CLUSTER_FIELDS`."""
     if columns is None:
-        return joined([_block_errors(values[rows], clusters) for rows in row_blocks(values)])
+        return joined(
+            [
+                _block_errors(block, clusters and clusters.among(seen))
+                for _, seen, block in narrowed_blocks(values)
+            ]
+        )
     if columns[-1] - columns[0] + 1 == len(columns):
         return mean_errors(values[:, columns[0] : columns[-1] + 1], clusters)
     blocks = row_blocks(values[:, : len(columns)])

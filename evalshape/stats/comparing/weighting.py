@@ -11,7 +11,14 @@ import pandas as pd
 from evalshape.errors import InputError, TooLittleData, unknown_name
 from evalshape.stats.comparing.clusters import Clusters
 from evalshape.stats.comparing.scores import joined, ranks
-from evalshape.stats.frames import Floats, aligned, as_scores, has_missing, is_complete, row_blocks
+from evalshape.stats.frames import (
+    Floats,
+    aligned,
+    as_scores,
+    has_missing,
+    is_complete,
+    narrowed_blocks,
+)
 from evalshape.stats.shape.geometry import regions_of
 
 RULES = ("equal", "balanced", "separating", "target")
@@ -67,15 +74,18 @@ def question_weights(
 
 def pool_weights(blocks: Iterable[Floats]) -> dict[str, Floats]:
     """The weights that follow from the outcomes of a pool, given in blocks of models."""
-    totals: Any = 0
+    totals: Any = None
     for values in blocks:
-        for rows in row_blocks(values):
-            block = values[rows].astype(np.float64)
+        totals = np.zeros((3, values.shape[1])) if totals is None else totals
+        for _, seen, scores in narrowed_blocks(values):
+            block = scores.astype(np.float64)
             counts = np.full(block.shape[1], float(len(block)))
             if has_missing(block):
                 counts -= np.isnan(block).sum(axis=0)
                 np.fmax(block, 0, out=block)
-            totals += np.array([counts, block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
+            totals[:, seen] += np.array(
+                [counts, block.sum(axis=0), np.einsum("ij,ij->j", block, block)]
+            )
     counts, (shares, mean_squares) = totals[0], totals[1:] / np.maximum(totals[0], 1)
     regions = np.where(counts > 0, regions_of(shares, counts), "")
     _, region, sizes = np.unique(regions, return_inverse=True, return_counts=True)
@@ -125,7 +135,12 @@ def weighted_errors(
     squared = weights**2
     with np.errstate(divide="ignore", invalid="ignore"):
         return joined(
-            [_block_errors(values[rows], weights, squared, clusters) for rows in row_blocks(values)]
+            [
+                _block_errors(
+                    block, weights[seen], squared[seen], clusters and clusters.among(seen)
+                )
+                for _, seen, block in narrowed_blocks(values)
+            ]
         )
 
 

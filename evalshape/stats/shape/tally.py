@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evalshape.stats.frames import Floats, has_missing, row_blocks
+from evalshape.stats.frames import Floats, Positions, has_missing, narrowed_blocks, row_blocks
 
 Pool = Callable[[], Iterable[pd.DataFrame]]
 """Gives the pool's models in checked frames with the same columns, anew at each call."""
@@ -38,21 +38,21 @@ class Tally:
 
 def tally(pool: Pool, n_questions: int) -> Tally:
     n_models, n_zeros, n_ones, solver = np.zeros((4, n_questions), np.int64)
-    sums, scores = np.zeros(n_questions), []
+    every, sums, scores = np.arange(n_questions), np.zeros(n_questions), []
     models: list[Hashable] = []
-    for names, block in _blocks(pool):
-        is_solved, n_answered = block > 0, np.full(len(block), n_questions)
-        n_solvers, n_known = _count(is_solved), np.full(n_questions, len(block))
+    for names, seen, block in _blocks(pool):
+        is_solved, n_answered = block > 0, np.full(len(block), block.shape[1])
+        n_solvers, n_known = _count(is_solved), np.full(block.shape[1], len(block))
         if has_missing(block):
             is_known = ~np.isnan(block)
             n_known, n_answered = _count(is_known), is_known.sum(axis=1)
             block = np.fmax(block, 0)
-        first_solved = np.flatnonzero((n_zeros == n_models) & (n_solvers > 0))
-        solver[first_solved] = len(models) + is_solved[:, first_solved].argmax(axis=0)
-        n_models += n_known
-        n_zeros += n_known - n_solvers
-        n_ones += _count(block == 1)
-        sums += block.sum(axis=0, dtype=np.float64)
+        first_solved = np.flatnonzero((n_zeros[seen] == n_models[seen]) & (n_solvers > 0))
+        solver[every[seen][first_solved]] = len(models) + is_solved[:, first_solved].argmax(axis=0)
+        n_models[seen] += n_known
+        n_zeros[seen] += n_known - n_solvers
+        n_ones[seen] += _count(block == 1)
+        sums[seen] += block.sum(axis=0, dtype=np.float64)
         scores.append(block.sum(axis=1, dtype=np.float64) / np.maximum(n_answered, 1))
         models += names.tolist()
     labels = pd.Index(models, tupleize_cols=False)
@@ -81,7 +81,8 @@ def independent_draws(
     drawn = np.resize(random.permutation(len(questions)), n_draws)
     sums, counts = np.zeros((2, n_draws))
     log_ends = np.zeros((2, len(questions)))
-    for _, block in _blocks(pool):
+    frames = (frame.to_numpy() for frame in pool())
+    for block in (values[rows] for values in frames for rows in row_blocks(values)):
         block = block if len(questions) == block.shape[1] else block[:, questions]
         is_known = ~np.isnan(block)
         n_known = is_known.sum(axis=1)
@@ -96,11 +97,10 @@ def independent_draws(
     return sums / counts, float(floor), float(ceiling)
 
 
-def _blocks(pool: Pool) -> Iterator[tuple[pd.Index, Floats]]:
+def _blocks(pool: Pool) -> Iterator[tuple[pd.Index, Positions | slice, Floats]]:
     for frame in pool():
-        values = frame.to_numpy()
-        for rows in row_blocks(values):
-            yield frame.index[rows], values[rows]
+        for rows, seen, block in narrowed_blocks(frame.to_numpy()):
+            yield frame.index[rows], seen, block
 
 
 def _count(is_counted: NDArray[np.bool_]) -> NDArray[np.int64]:

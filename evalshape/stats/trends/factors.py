@@ -17,9 +17,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, logit
 
-from evalshape.stats.frames import Floats
-
-Positions = NDArray[np.intp]
+from evalshape.stats.frames import Floats, Positions
 
 _N_SPECIAL = 3
 _SIZE = 2 + _N_SPECIAL
