@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from evalshape.home import Home
+from evalshape.text import command_line
 from evalshape.warehouse.generations import is_built_by_this_code
 from evalshape.warehouse.opened import OpenHome
 from evalshape.warehouse.query import connect, prefer_built_in
@@ -42,7 +43,8 @@ def open_tables(
         connection.close()
         logging.getLogger("evalshape").warning(
             "Another version of evalshape built this warehouse, so it is built again in memory."
-            " `evalshape run` does that once and for all."
+            " `%s` does that once and for all.",
+            command_line("run", [], {"home": home}),
         )
     from evalshape.build.past import open_as_of
 

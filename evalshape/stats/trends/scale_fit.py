@@ -12,8 +12,9 @@ from scipy.sparse import csgraph
 
 from evalshape.errors import TooLittleData
 from evalshape.rules import MIN_MODELS, TOP_MODELS
+from evalshape.stats.frames import Positions
 from evalshape.stats.trends.benchmark_curves import fit_curves
-from evalshape.stats.trends.factors import Cells, Factors, Positions, fit_factors
+from evalshape.stats.trends.factors import Cells, Factors, fit_factors
 
 
 @dataclass(frozen=True)
