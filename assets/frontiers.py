@@ -71,10 +71,8 @@ def rule_tables(benchmark: Benchmark, weights: dict[str, Floats]) -> dict[str, p
     for block in benchmark.blocks():
         parts.append(weighted_errors(block.scores.to_numpy(), matrix, clusters))
         models.append(block.scores.index)
-    errors, is_ranked = (
-        joined(parts),
-        benchmark.models["is_complete"].reindex(models[0].append(models[1:])),
-    )
+    errors = joined(parts)
+    is_ranked = benchmark.models["is_complete"].reindex(models[0].append(models[1:]))
     return {rule: rule_table(errors, column, is_ranked) for column, rule in enumerate(weights)}
 
 

@@ -35,9 +35,8 @@ def _shapes(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
             if len(next(iter(columns.values()))):
                 parts[_TABLE_OF[name]].append(columns | {"pool": pool})
         summaries.append(figures | {"pool": pool})
-    return {table: stacked(own) for table, own in parts.items()} | {
-        "shapes": pd.DataFrame(summaries)
-    }
+    found = {table: stacked(own) for table, own in parts.items()}
+    return found | {"shapes": pd.DataFrame(summaries)}
 
 
 def _frames(benchmark: Benchmark, members: list[str]) -> Iterator[pd.DataFrame]:
