@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from evalshape.build.analysis import Analysis
-from evalshape.stats.comparing.all_pairs import pair_table, rank_table, tested
+from evalshape.stats.comparing.all_pairs import pair_table, rank_table
 from evalshape.stats.comparing.clusters import Clusters
-from evalshape.stats.comparing.differences import differences
+from evalshape.stats.comparing.differences import differences, tested
 from evalshape.stats.comparing.intervals import Confidence
 from evalshape.stats.comparing.leaders import (
     N_LEADERS,

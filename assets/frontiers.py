@@ -122,8 +122,9 @@ def _frontiers(benchmark: Benchmark) -> dict[str, pd.DataFrame]:
         tables = rule_tables(benchmark, weights)
         resampled = resampled_tables(benchmark, axes, weights)
     frontiers, beaten = {}, {}
+    signed = signed_axes(axes, maximized(axes))
     for axis in axes:
-        own = signed_axes(axes[[axis]], maximized(axes))
+        own = signed[[axis]]
         for rule, table in tables.items():
             score = table["score"].where(table["rank"].notna())
             standing = standings(score, own, resampled.get(rule))

@@ -7,9 +7,9 @@ import pandas as pd
 
 from evalshape.build.analysis import Analysis, SuiteView
 from evalshape.errors import TooLittleData
-from evalshape.stats.comparing.all_pairs import rank_table, tested
+from evalshape.stats.comparing.all_pairs import rank_table
 from evalshape.stats.comparing.clusters import Clusters
-from evalshape.stats.comparing.differences import Columns, Rows, differences
+from evalshape.stats.comparing.differences import Columns, Rows, differences, tested
 from evalshape.stats.comparing.intervals import Confidence
 from evalshape.stats.comparing.scores import ranks
 from evalshape.stats.comparing.sums import unpaired, weighted_sum

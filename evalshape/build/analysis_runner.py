@@ -95,8 +95,7 @@ class AnalysisRunner:
 
     def benchmark_on(self, connection: duckdb.DuckDBPyConnection, name: str) -> Benchmark:
         """A benchmark on the published warehouse, with the matrix that this run loaded, if any."""
-        kept = self._loaded.kept.pop(name, None)
-        benchmark = kept or Benchmark(connection, name, self._draft.settings)
+        benchmark = self._loaded.take(name) or Benchmark(connection, name, self._draft.settings)
         benchmark.connection = connection
         return benchmark
 

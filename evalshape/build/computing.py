@@ -28,16 +28,18 @@ class LoadedBenchmarks:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, most_outcomes: int) -> None:
         self._connection, self._most_outcomes = connection, most_outcomes
-        self.kept: dict[str, Benchmark] = {}
-        self._sizes: dict[str, int] = {}
+        self._kept: dict[str, tuple[Benchmark, int]] = {}
 
     def get(self, name: str, n_outcomes: int, settings: Settings) -> Benchmark:
-        if name not in self.kept:
-            while self.kept and n_outcomes + sum(self._sizes.values()) > self._most_outcomes:
-                del self._sizes[self.kept.popitem()[0]]
-            self.kept[name] = Benchmark(self._connection, name, settings)
-            self._sizes[name] = n_outcomes
-        return self.kept[name]
+        kept = self._kept
+        if name not in kept:
+            while kept and n_outcomes + sum(n for _, n in kept.values()) > self._most_outcomes:
+                kept.popitem()
+            kept[name] = Benchmark(self._connection, name, settings), n_outcomes
+        return kept[name][0]
+
+    def take(self, name: str) -> Benchmark | None:
+        return self._kept.pop(name)[0] if name in self._kept else None
 
 
 def compute(analysis: Analysis, subject: Benchmark | WarehouseView) -> Rows:

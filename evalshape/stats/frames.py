@@ -51,13 +51,13 @@ def as_scores(frame: pd.DataFrame, column: str = "question") -> Floats:
 
 def stacked(parts: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     """One frame from several sets of the same columns. A single value fills its part's rows."""
-    sizes = [next((len(each) for each in part.values() if np.ndim(each)), 1) for part in parts]
+    sizes = [next(len(each) for each in part.values() if np.ndim(each)) for part in parts]
     return pd.DataFrame(
         {
             name: np.concatenate(
                 [np.full(n, part[name]) for part, n in zip(parts, sizes, strict=True)]
             )
-            for name in (parts[0] if parts else ())
+            for name in parts[0]
         },
         copy=False,
     )

@@ -14,13 +14,11 @@ from evalshape.stats.comparing.differences import (
     Rows,
     difference_interval,
     differences,
-    p_values,
+    tested,
 )
 from evalshape.stats.comparing.intervals import Confidence, Interval
 from evalshape.stats.comparing.scores import ranks
 from evalshape.stats.frames import Floats, as_scores, is_complete, sums_and_counts
-
-_P_VALUES = ("p_value", "unclustered_p_value")
 
 
 def compare_all(
@@ -62,18 +60,11 @@ def rank_intervals(
     return rank_table(tested(pairs, confidence), a, b, score, confidence)
 
 
-def tested(pairs: Columns, confidence: Confidence) -> Columns:
-    """With the p-values that `pair_table` and `rank_table` need."""
-    return pairs | dict(zip(_P_VALUES, p_values(pairs, confidence), strict=True))
-
-
 def pair_table(
     pairs: Columns, a: pd.Index, b: pd.Index, confidence: Confidence, n_tests: int | None = None
 ) -> pd.DataFrame:
     """`n_tests` is the size of the whole family, where these pairs are only a part of it."""
-    p, unclustered_p = (pairs[name] for name in _P_VALUES)
-    adjusted = holm(p, n_tests)
-    is_clustered = not np.array_equal(p, unclustered_p, equal_nan=True)
+    adjusted = holm(pairs["p_value"], n_tests)
     low, high = difference_interval(pairs, confidence)
     columns = {
         "model_a": a.to_flat_index(),
@@ -85,12 +76,10 @@ def pair_table(
         "correlation": pairs["correlation"],
         "ci_low": low,
         "ci_high": high,
-        "p_value": p,
+        "p_value": pairs["p_value"],
         "holm_p_value": adjusted,
         "is_significant": adjusted < confidence.alpha,
-        "unclustered_holm_p_value": holm(unclustered_p, n_tests)
-        if is_clustered
-        else adjusted.copy(),
+        "unclustered_holm_p_value": holm(pairs["unclustered_p_value"], n_tests),
         "n_only_a": pairs["n_only_a"].astype(np.int64),
         "n_only_b": pairs["n_only_b"].astype(np.int64),
     }

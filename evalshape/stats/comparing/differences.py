@@ -79,6 +79,12 @@ def p_values(pairs: Columns, confidence: Confidence) -> tuple[Floats, Floats]:
     return np.fmax(plain, 2 * clustered_tail(pairs, t("cr2_sem"))), plain
 
 
+def tested(pairs: Columns, confidence: Confidence) -> Columns:
+    """With `p_values` as two more columns."""
+    p, unclustered_p = p_values(pairs, confidence)
+    return pairs | {"p_value": p, "unclustered_p_value": unclustered_p}
+
+
 def difference_interval(pairs: Columns, confidence: Confidence) -> tuple[Floats, Floats]:
     """It leaves out zero exactly when the p-value is under 1 − level."""
     difference, tail = pairs["difference"], confidence.alpha / 2

@@ -11,7 +11,7 @@ import pandas as pd
 
 from evalshape.errors import InputError, TooLittleData
 from evalshape.stats.comparing.clusters import Clusters, without_correction
-from evalshape.stats.comparing.differences import difference_interval, differences, p_values
+from evalshape.stats.comparing.differences import difference_interval, differences, tested
 from evalshape.stats.comparing.intervals import Confidence, Interval
 from evalshape.stats.frames import Floats, as_scores, row_of
 
@@ -74,8 +74,7 @@ def compare(
     if not cluster_correction:
         pairs["clustered_sem"] = without_correction(pairs)
     pairs["ci_low"], pairs["ci_high"] = difference_interval(pairs, confidence)
-    pairs["p_value"], pairs["unclustered_p_value"] = p_values(pairs, confidence)
-    found = {name: float(column[0]) for name, column in pairs.items()}
+    found = {name: float(column[0]) for name, column in tested(pairs, confidence).items()}
     return Comparison(
         model_a=a,
         model_b=b,

@@ -80,7 +80,7 @@ def sigmoid(logits: Array) -> Array:
 
 
 def _sigmoid_of_minus(values: Array) -> Array:
-    """In place. It takes half the time of `tanh`, and a third of that of scipy's `expit`."""
+    """In place. It takes half the time of `tanh`."""
     with np.errstate(over="ignore"):
         np.exp(values, out=values)
     values += 1
@@ -164,7 +164,8 @@ def _slopes(
         np.sqrt(widening, out=widening)
         chance = opposites[rows] @ parameters
         chance /= widening
-        curvature = 1 - _sigmoid_of_minus(chance)
+        chance = _sigmoid_of_minus(chance)
+        curvature = 1 - chance
         curvature *= chance
         curvature /= widening
         slope = np.subtract(cells.scores[rows], chance, out=chance)
